@@ -256,3 +256,28 @@ func TestOrdinaryWriteStartsNoProcess(t *testing.T) {
 	_, err := c.open().git(t.Context(), "version")
 	says(t, err, "install git")
 }
+
+func TestGitReadsObjectsOnBothSidesOfTheSizeThatIsCompressed(t *testing.T) {
+	t.Parallel()
+	c := project(t)
+	r := c.open()
+	for _, size := range []int{0, 1, 4075, 4076, 1 << 16} {
+		text := strings.Repeat("x", size)
+		ok(t, save(r, step("Write", ".tasks/a.yaml", text)))
+		equal(t, "the blob", c.git("cat-file", "blob", "HEAD:.tasks/a.yaml"), text)
+		info, err := os.Stat(loosePath(r.objectDir(), r.HashBlob([]byte(text))))
+		ok(t, err)
+		if info.Size() > 4096 {
+			t.Errorf("a blob of %d bytes takes %d", size, info.Size())
+		}
+	}
+	for _, files := range []int{1500, 1700} { // trees below and above what one stored block holds
+		var pairs []string
+		for i := range files {
+			pairs = append(pairs, fmt.Sprintf(".tasks/%07d.yaml", i), "")
+		}
+		ok(t, save(r, step("Write many", pairs...)))
+		equal(t, "files", len(strings.Fields(c.git("ls-tree", "--name-only", "HEAD:.tasks"))), files+1)
+	}
+	c.sound(r)
+}

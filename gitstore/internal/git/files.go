@@ -11,6 +11,7 @@ import (
 
 	"baton/gitstore/internal/failpoint"
 	"baton/gitstore/internal/gitindex"
+	"baton/gitstore/internal/inuse"
 )
 
 func exists(path string) bool {
@@ -42,7 +43,7 @@ func readFileInfo(path string) ([]byte, fs.FileInfo, error) {
 }
 
 func readFileInto(path string, buffer func(size int) []byte) ([]byte, fs.FileInfo, error) {
-	f, err := openFile(path, os.O_RDONLY, 0)
+	f, err := inuse.OpenFile(path, os.O_RDONLY, 0)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -62,7 +62,7 @@ func (r *Repo) tryGitLock(path string) error {
 		return err
 	}
 	// This filesystem has no hard links.
-	f, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := inuse.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"baton/gitstore/internal/gitindex"
+	"baton/gitstore/internal/inuse"
 )
 
 func (r *Repo) indexPath() string { return filepath.Join(r.GitDir, "index") }
@@ -59,7 +60,7 @@ func (w *write) readIndex(ctx context.Context) (c indexChange, err error) {
 // current reports whether the index is still the one that was read. An inode
 // can be reused within one clock tick, so the checksum is compared as well.
 func (c indexChange) current(path string) bool {
-	f, err := openFile(path, os.O_RDONLY, 0)
+	f, err := inuse.OpenFile(path, os.O_RDONLY, 0)
 	if err != nil {
 		return absent(err) && c.old.info == nil
 	}
@@ -113,7 +114,7 @@ func (w *write) encodeIndex(path string) error {
 		stat.Size = uint32(len(f.data))
 		w.index.spliced.SetStat(f.path, stat)
 	}
-	out, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	out, err := inuse.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
 	}

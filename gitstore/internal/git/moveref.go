@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"baton/gitstore/internal/inuse"
 )
 
 // KeepPrefix starts the refs that keep commits made on a detached HEAD from being lost.
@@ -128,10 +130,10 @@ func (w *write) afterMove() {
 }
 
 func (w *write) appendLog(path, line string) {
-	f, err := openFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	f, err := inuse.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if absent(err) && w.config.on("core.logallrefupdates") {
 		_, _ = makeDirs(filepath.Dir(path), true)
-		f, err = openFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+		f, err = inuse.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
 		_ = w.scratch.share(path)
 	}
 	if err != nil {

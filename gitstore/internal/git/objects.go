@@ -17,6 +17,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+
+	"baton/gitstore/internal/inuse"
 )
 
 // OID is an object's id as raw bytes (20 or 32). "" is none.
@@ -122,7 +124,7 @@ func loosePath(objectDir string, id OID) string {
 }
 
 func readLoose(objectDir string, id OID, limit int64) (object, error) {
-	f, err := openFile(loosePath(objectDir, id), os.O_RDONLY, 0)
+	f, err := inuse.OpenFile(loosePath(objectDir, id), os.O_RDONLY, 0)
 	if err != nil {
 		return object{}, err
 	}

@@ -2,15 +2,12 @@ package git
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 	"os/exec"
 	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/windows"
-
-	"baton/gitstore/internal/inuse"
 )
 
 // isolate gives a child no console to prompt on, and has it killed together with its children.
@@ -22,26 +19,6 @@ func isolate(cmd *exec.Cmd) {
 		}
 		return cmd.Process.Kill()
 	}
-}
-
-// openFile is os.OpenFile, except that a file being read may be deleted meanwhile.
-// Otherwise the packs that a server keeps open would make `git gc` fail.
-func openFile(path string, flag int, perm fs.FileMode) (*os.File, error) {
-	name, err := windows.UTF16PtrFromString(path)
-	if err != nil || flag != os.O_RDONLY {
-		return os.OpenFile(path, flag, perm)
-	}
-	const shareAll = windows.FILE_SHARE_READ | windows.FILE_SHARE_WRITE | windows.FILE_SHARE_DELETE
-	const foldersToo = windows.FILE_FLAG_BACKUP_SEMANTICS
-	var handle windows.Handle
-	err = inuse.Retry(func() (err error) {
-		handle, err = windows.CreateFile(name, windows.GENERIC_READ, shareAll, nil, windows.OPEN_EXISTING, foldersToo, 0)
-		return err
-	})
-	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
-	}
-	return os.NewFile(uintptr(handle), path), nil
 }
 
 func diskFull(err error) bool {

@@ -16,6 +16,8 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+
+	"baton/gitstore/internal/inuse"
 )
 
 // packSet reads packs and alternates. go-git decodes the objects; the pack indexes are
@@ -120,12 +122,12 @@ const (
 
 func openPack(name string) (p *pack, err error) {
 	p = &pack{name: name}
-	if p.index, err = openFile(name+".idx", os.O_RDONLY, 0); err != nil {
+	if p.index, err = inuse.OpenFile(name+".idx", os.O_RDONLY, 0); err != nil {
 		return nil, err
 	}
 	var head [packIndexIDsAt]byte
 	if _, err = io.ReadFull(p.index, head[:]); err == nil {
-		p.data, err = openFile(name+".pack", os.O_RDONLY, 0)
+		p.data, err = inuse.OpenFile(name+".pack", os.O_RDONLY, 0)
 	}
 	if err != nil || !bytes.HasPrefix(head[:], []byte(packIndexMagic)) {
 		p.close()

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"baton/gitstore/internal/inuse"
 )
 
 // Plain `git commit` reads the index before it locks it. If a write lands in that gap, git
@@ -50,7 +52,7 @@ func (w *write) acknowledge() {
 	tops := slices.Compact(slices.Sorted(slices.Values(append(s.tops, w.tops()...))))
 	text := strings.Join(append([]string{w.head.Ref, s.base.String(), w.head.Commit.String()}, tops...), "\x00") + "\x00\n"
 	// Written in place: after a truncation or rename, ext4 would flush it at once.
-	if f, err := openFile(w.repo.streakPath(), os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
+	if f, err := inuse.OpenFile(w.repo.streakPath(), os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
 		_, _ = f.WriteString(text)
 		discard(f.Close)
 		_ = w.scratch.share(w.repo.streakPath())

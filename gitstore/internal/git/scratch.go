@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,7 +22,7 @@ type scratch struct {
 	shared      bool // core.sharedRepository
 	made        int
 	litter      map[string]bool
-	syncs       errgroup.Group
+	unsynced    []*os.File
 	undo        []func() error
 	frees       []func()
 }
@@ -61,17 +62,18 @@ func (s *scratch) buffer(size int) []byte {
 	return buf
 }
 
-// create writes a new file. If it is to be durable, its sync runs beside the others until wait.
+// create writes a new file. If it is to be durable, it is on its way to the disk, and there after wait.
 func (s *scratch) create(data []byte, perm fs.FileMode, durable bool) (string, error) {
 	path := s.name()
-	f, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	f, err := inuse.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
 		return "", err
 	}
 	if _, err = f.Write(data); err != nil || !durable {
 		return path, errors.Join(err, f.Close())
 	}
-	s.syncs.Go(func() error { return errors.Join(syncFile(f), f.Close()) })
+	startWriting(f)
+	s.unsynced = append(s.unsynced, f)
 	return path, nil
 }
 
@@ -96,7 +98,25 @@ func (s *scratch) share(path string) error {
 	return os.Chmod(path, info.Mode()|info.Mode()&0o700>>3)
 }
 
-func (s *scratch) wait() error { return s.syncs.Wait() }
+// wait syncs the durable files: side by side, unless the disk proves so quick
+// that waking threads for that would take longer.
+func (s *scratch) wait() (err error) {
+	const quick = time.Millisecond
+	var beside errgroup.Group
+	slow := !startsWriting
+	for _, f := range s.unsynced {
+		finish := func() error { return errors.Join(syncFile(f), f.Close()) }
+		if slow {
+			beside.Go(finish)
+			continue
+		}
+		began := time.Now()
+		err = errors.Join(err, finish())
+		slow = time.Since(began) > quick
+	}
+	s.unsynced = nil
+	return errors.Join(err, beside.Wait())
+}
 
 // move puts a scratch file in place for good, and makes the folders that it needs.
 func (s *scratch) move(from, to string) error {
@@ -162,7 +182,9 @@ func (s *scratch) rollback() (err error) {
 }
 
 func (s *scratch) close() {
-	discard(s.wait)
+	for _, f := range s.unsynced {
+		discard(f.Close)
+	}
 	for _, free := range s.frees {
 		free()
 	}
@@ -209,7 +231,7 @@ func moveFile(from, to string) error {
 	}
 	beside := besideName(to)
 	_ = os.Remove(beside)
-	f, err := openFile(beside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
+	f, err := inuse.OpenFile(beside, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,9 @@ import (
 	"compress/zlib"
 	"context"
 	"encoding/binary"
+	"hash/adler32"
 	"hash/crc32"
+	"math"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -36,6 +38,24 @@ func deflate(out *bytes.Buffer, parts ...[]byte) {
 	_ = z.Close()
 }
 
+// writeLoose appends o as a loose object. One that compression could not shrink by
+// much, or by a disk block, is only framed: setting up a compressor costs more than
+// the rest of writing it. Git compresses it when it packs.
+func (o object) writeLoose(out *bytes.Buffer) {
+	const diskBlock, frame = 4096, 11
+	header := o.header()
+	size := len(header) + len(o.data)
+	if size > math.MaxUint16 || size+frame > diskBlock && o.kind != plumbing.TreeObject {
+		deflate(out, header, o.data)
+		return
+	}
+	// A zlib header, one final stored block and the checksum; see RFC 1950 and 1951.
+	b := append(out.AvailableBuffer(), 0x78, 0x01, 0x01)
+	b = binary.LittleEndian.AppendUint16(binary.LittleEndian.AppendUint16(b, uint16(size)), ^uint16(size))
+	b = append(append(b, header...), o.data...)
+	out.Write(binary.BigEndian.AppendUint32(b, adler32.Checksum(b[len(b)-size:])))
+}
+
 // pendingMove is a scratch file that gets its real name once it is synced.
 type pendingMove struct{ from, to string }
 
@@ -64,7 +84,7 @@ func (w *write) stageObjects(ctx context.Context) error {
 	for _, id := range ids {
 		o := w.built.objects[id]
 		buf.Reset()
-		deflate(&buf, o.header(), o.data)
+		o.writeLoose(&buf)
 		if err := w.stageObjectFile(buf.Bytes(), loosePath(r.objectDir(), id)); err != nil {
 			return err
 		}

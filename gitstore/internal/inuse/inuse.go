@@ -1,6 +1,6 @@
 // Package inuse waits out Windows's refusal to replace or remove a file that
 // someone is reading, or to open one that is being replaced. Elsewhere each
-// function is its namesake in package os.
+// function does what its namesake in package os does.
 package inuse
 
 import (

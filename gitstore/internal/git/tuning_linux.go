@@ -1,6 +1,11 @@
 package git
 
-import "syscall"
+import (
+	"os"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
 
 // newBuffer returns memory that is valid until free. A large one comes from the kernel with
 // its pages in place: on the heap it would fault page by page, and start the collector.
@@ -13,3 +18,9 @@ func newBuffer(size int) (buf []byte, free func()) {
 	}
 	return make([]byte, size), func() {}
 }
+
+const startsWriting = true
+
+// startWriting hands f's data to the disk without waiting, so that the syncs that
+// follow find most of their work done. Any fault is theirs to report.
+func startWriting(f *os.File) { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }
