@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/neighbour"
@@ -26,7 +27,7 @@ func (s *Store) Remote() (Remote, error) {
 	if err != nil {
 		return Remote{}, err
 	}
-	return s.remoteOf(head, set)
+	return s.remoteOf(head, set, s.tables)
 }
 
 // RemoteFor is what Remote would be with this remote and ref, which may be "", in the config.
@@ -46,7 +47,7 @@ type committedConfig struct {
 // remoteOf reads the setting from the default branch, or else from its
 // upstream, so that every worktree has the same. A clone without either, such
 // as one of a single branch, goes by its HEAD.
-func (s *Store) remoteOf(head git.Head, set *neighbour.Set) (Remote, error) {
+func (s *Store) remoteOf(head git.Head, set *neighbour.Set, here *tables) (Remote, error) {
 	trees := [2]git.OID{set.Default.Tasks, set.Host.Tasks}
 	if set.Host.Name == "" && head.Commit != "" {
 		commit, err := s.repo.ReadCommit(head.Commit)
@@ -60,7 +61,7 @@ func (s *Store) remoteOf(head git.Head, set *neighbour.Set) (Remote, error) {
 		trees[0] = tasks.ID
 	}
 	for i, tree := range trees {
-		if err := s.readConfig(&s.configs[i], tree); err != nil {
+		if err := s.readConfig(&s.configs[i], tree, here.others[layout.ConfigFile]); err != nil {
 			return Remote{}, err
 		}
 		if c := s.configs[i].config; c.Remote != "" {
@@ -70,7 +71,8 @@ func (s *Store) remoteOf(head git.Head, set *neighbour.Set) (Remote, error) {
 	return Remote{}, nil
 }
 
-func (s *Store) readConfig(c *committedConfig, tree git.OID) (err error) {
+// readConfig brings c up to tree. here is this checkout's config, or nil; it is mostly the same file.
+func (s *Store) readConfig(c *committedConfig, tree git.OID, here *cache.File) (err error) {
 	if c.tree == tree {
 		return nil
 	}
@@ -80,7 +82,7 @@ func (s *Store) readConfig(c *committedConfig, tree git.OID) (err error) {
 			return err
 		}
 	}
-	switch here := s.tables.others[layout.ConfigFile]; {
+	switch {
 	case !file.IsRegular():
 		c.config = schema.Config{}
 	case file.ID == c.blob:

@@ -30,6 +30,7 @@ type Snapshot struct {
 	Generation uint64
 
 	*tables
+	partial    bool // tables lack most files
 	repo       *git.Repo
 	head       git.Head
 	neighbours *neighbour.Set
@@ -77,7 +78,7 @@ func newSnapshot(repo *git.Repo, head git.Head, t *tables, set *neighbour.Set) (
 		}
 		if f.Err != nil {
 			p := problemOf(f)
-			if s.problems = append(s.problems, p); f.Kind == layout.Task || f.Kind == layout.Memory {
+			if s.problems = append(s.problems, p); f.HasRecord() {
 				s.unreadable[f.ID] = p
 			}
 		}

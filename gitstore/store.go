@@ -21,6 +21,9 @@ var ErrNoRepository = git.ErrNoRepo
 type Options struct {
 	// Watch follows changes to the files instead of checking each at every call.
 	Watch bool
+	// MapCache maps the read cache into memory, which is faster than copying it. That
+	// memory is never released, so it is for a program that opens one store and ends.
+	MapCache bool
 	// Progress, if set, is told how far the reading of many files has come.
 	Progress func(done, total int)
 }
@@ -46,7 +49,8 @@ func Open(dir string, opts Options) (*Store, error) {
 	}
 	return &Store{
 		repo: repo, watch: opts.Watch, tables: new(tables),
-		files: cache.New(repo, opts.Watch, opts.Progress), neighbours: neighbour.New(repo, opts.Watch, movesForward),
+		files:      cache.New(repo, cache.Options{Watch: opts.Watch, Map: opts.MapCache, Progress: opts.Progress}),
+		neighbours: neighbour.New(repo, opts.Watch, movesForward),
 	}, nil
 }
 
@@ -86,11 +90,14 @@ func (s *Store) Worktrees() ([]Worktree, error) {
 func branchOf(head git.Head) string { return strings.TrimPrefix(head.Ref, "refs/heads/") }
 
 // View returns the files as they are now. While nothing changes it is the same Snapshot.
-func (s *Store) View(ctx context.Context) (*Snapshot, error) {
+func (s *Store) View(ctx context.Context) (*Snapshot, error) { return s.steady(ctx, s.whole) }
+
+// steady returns what look finds between two writes.
+func (s *Store) steady(ctx context.Context, look func() (*Snapshot, error)) (*Snapshot, error) {
 	// A write renames its files in one by one. What was read counts only if no
 	// write was under way at the end, and none finished in between.
 	for range 3 {
-		snap, err := s.refresh(s.files.Refresh)
+		snap, err := look()
 		if err != nil {
 			return nil, err
 		}
@@ -109,8 +116,10 @@ func (s *Store) View(ctx context.Context) (*Snapshot, error) {
 	} else if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	return s.refresh(s.files.Refresh)
+	return look()
 }
+
+func (s *Store) whole() (*Snapshot, error) { return s.refresh(s.files.Refresh) }
 
 // refresh makes the Snapshot of HEAD and of the files as scan finds them.
 func (s *Store) refresh(scan func() ([]cache.Change, error)) (*Snapshot, error) {
@@ -144,34 +153,10 @@ func (s *Store) refresh(scan func() ([]cache.Change, error)) (*Snapshot, error) 
 	return snap, nil
 }
 
-// glance makes a Snapshot of only the config and the tasks whose id begins with
-// prefix. It is nil where that will not do: sharing with a remote looks at every task.
-func (s *Store) glance(prefix string) (*Snapshot, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	head, err := s.repo.Head()
-	if err != nil {
-		return nil, err
-	}
-	files, ok := s.files.Peek(prefix)
-	if !ok {
-		return nil, nil
-	}
-	set, err := s.neighbours.Refresh(head)
-	if err != nil {
-		return nil, err
-	}
-	snap, err := s.snapshot(head, new(tables).with(files), set)
-	if err != nil || snap.Remote.Name != "" {
-		return nil, err
-	}
-	return snap, nil
-}
-
 func (s *Store) snapshot(head git.Head, t *tables, set *neighbour.Set) (*Snapshot, error) {
 	snap, err := newSnapshot(s.repo, head, t, set)
 	if err == nil {
-		snap.Remote, err = s.remoteOf(head, set)
+		snap.Remote, err = s.remoteOf(head, set, t)
 	}
 	return snap, err
 }

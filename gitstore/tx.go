@@ -2,6 +2,9 @@ package gitstore
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
@@ -63,11 +66,20 @@ func (tx *Tx) IsDryRun() bool { return tx.dryRun }
 func (tx *Tx) NewID() string {
 	for {
 		id := schema.NewID()
-		if !tx.newIDs[id] && tx.Task(id) == nil && tx.Memory(id) == nil && tx.Unreadable(id) == nil && tx.CopiesOf(id) == nil {
+		if !tx.newIDs[id] && !tx.taken(id) {
 			tx.newIDs[id] = true
 			return id
 		}
 	}
+}
+
+func (tx *Tx) taken(id string) bool {
+	onDisk := func(path string) bool {
+		_, err := os.Lstat(filepath.Join(tx.repo.Root, repoPath(path)))
+		return err == nil
+	}
+	return tx.Task(id) != nil || tx.Memory(id) != nil || tx.Unreadable(id) != nil || tx.CopiesOf(id) != nil ||
+		tx.partial && slices.ContainsFunc(usualPaths(id), onDisk)
 }
 
 // Put stages a task, new or changed. It changes only the lines that it must.

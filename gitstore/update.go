@@ -26,6 +26,10 @@ type Written struct {
 	Warnings []string
 }
 
+func (w *Written) warnUnread(err error) {
+	w.Warnings = append(w.Warnings, "the change is committed, but the board could not be read again: "+err.Error())
+}
+
 type busyError struct{ error }
 
 func (busyError) Is(target error) bool { return target == ErrBusy }
@@ -34,21 +38,22 @@ func (busyError) Is(target error) bool { return target == ErrBusy }
 // If change or the commit fails, nothing has changed. change may run more than
 // once, and must return the errors of Tx's methods, wrapped or not.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) (Written, error) {
-	return s.UpdateOne(ctx, "", change)
-}
-
-// UpdateOne is Update for a change that looks at no task of this checkout but
-// those whose id begins with prefix, and files none. Its Snapshots may lack all
-// other files, which spares a short-lived program the reading of them.
-func (s *Store) UpdateOne(ctx context.Context, prefix string, change func(*Tx) error) (Written, error) {
-	if s.watch {
-		prefix = ""
-	}
-	if prefix == "" {
-		if err := s.warmUp(); err != nil {
+	if s.watch || s.cold() { // before the lock, so as not to keep other writers waiting
+		if _, err := s.whole(); err != nil {
 			return Written{}, err
 		}
 	}
+	return s.update(ctx, s.whole, change)
+}
+
+func (s *Store) cold() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.files.Cold()
+}
+
+// update is Update on the Snapshot that look makes for each attempt.
+func (s *Store) update(ctx context.Context, look func() (*Snapshot, error), change func(*Tx) error) (Written, error) {
 	lock, err := s.repo.Lock(ctx)
 	if err != nil {
 		return Written{}, markBusy(err)
@@ -57,7 +62,7 @@ func (s *Store) UpdateOne(ctx context.Context, prefix string, change func(*Tx) e
 
 	const tries, patience = 10, 5 * time.Second
 	for try, began := 1, time.Now(); try <= tries || time.Since(began) < patience; try++ {
-		w, err := s.attempt(ctx, lock, prefix, change)
+		w, err := s.attempt(ctx, lock, look, change)
 		if !errors.Is(err, git.ErrStale) {
 			return w, markBusy(err)
 		}
@@ -77,27 +82,8 @@ func markBusy(err error) error {
 	return err
 }
 
-// warmUp does before the lock is taken what would keep other writers waiting.
-func (s *Store) warmUp() error {
-	s.mu.Lock()
-	cold := s.files.Cold()
-	s.mu.Unlock()
-	if !cold && !s.watch {
-		return nil
-	}
-	_, err := s.refresh(s.files.Refresh)
-	return err
-}
-
-func (s *Store) attempt(ctx context.Context, lock *git.Lock, prefix string, change func(*Tx) error) (_ Written, err error) {
-	var snap *Snapshot
-	if prefix != "" {
-		snap, err = s.glance(prefix)
-	}
-	partial := snap != nil
-	if !partial && err == nil {
-		snap, err = s.refresh(s.files.Refresh)
-	}
+func (s *Store) attempt(ctx context.Context, lock *git.Lock, look func() (*Snapshot, error), change func(*Tx) error) (Written, error) {
+	snap, err := look()
 	if err != nil {
 		return Written{}, err
 	}
@@ -130,13 +116,13 @@ func (s *Store) attempt(ctx context.Context, lock *git.Lock, prefix string, chan
 	if err := s.registerDriver(context.WithoutCancel(ctx)); err != nil {
 		w.Warnings = append(w.Warnings, "the merge driver could not be registered in git's config: "+err.Error())
 	}
-	if partial {
+	if snap.partial {
 		w.Snapshot = tx.outcome()
 		return w, nil
 	}
 	after, err := s.refresh(func() ([]cache.Change, error) { return s.files.Reread(slices.Collect(maps.Keys(tx.staged))), nil })
 	if err != nil {
-		w.Warnings = append(w.Warnings, "the change is committed, but the board could not be read again: "+err.Error())
+		w.warnUnread(err)
 		after = tx.outcome()
 	}
 	w.Snapshot = after
@@ -157,7 +143,7 @@ func (tx *Tx) outcome() *Snapshot {
 	if err != nil { // only a config of a newer format, which no transaction writes
 		return tx.Snapshot
 	}
-	snap.Remote = tx.Remote
+	snap.Remote, snap.partial = tx.Remote, tx.partial
 	return snap
 }
 

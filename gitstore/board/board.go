@@ -23,6 +23,9 @@ type Options struct {
 	// Watch makes repeated calls cheaper by following changes to the files
 	// instead of checking each one every time. Servers set it.
 	Watch bool
+	// MapCache makes the first call cheaper, at the price of memory that is never
+	// released. It is for a program that opens one board and ends.
+	MapCache bool
 	// Now is the clock; nil means time.Now.
 	Now func() time.Time
 	// Progress, if set, is told how far a slow first reading of the files has come.
@@ -59,7 +62,7 @@ func Open(dir string, opts Options) (*Board, error) {
 }
 
 func (b *Board) openCheckout(dir string) (*checkout, error) {
-	store, err := gitstore.Open(dir, gitstore.Options{Watch: b.opts.Watch, Progress: b.opts.Progress})
+	store, err := gitstore.Open(dir, gitstore.Options{Watch: b.opts.Watch, MapCache: b.opts.MapCache, Progress: b.opts.Progress})
 	if err != nil {
 		return nil, asError(err)
 	}

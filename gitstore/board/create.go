@@ -21,6 +21,9 @@ func (b *Board) Create(ctx context.Context, call Call, req CreateRequest) (Resul
 	if err != nil {
 		return Result{}, err
 	}
+	if req.Key == "" && req.standsAlone() { // any task may have the key's receipt
+		s.alike = likenessTo(req.Title).near
+	}
 	v, res, err := s.writeOne(ctx, func(c *change) (string, error) { return c.create(req) })
 	if err == nil && s.require(access.Read) == nil {
 		res.Similar = v.items(v.similar(res.Item.Task))

@@ -38,17 +38,6 @@ func TestReceiptsAreStable(t *testing.T) {
 	equal(t, "update", string(it.Receipts[0]), "0bfe935e70c321c7.532bbad7")
 }
 
-func TestSimilarTasks(t *testing.T) {
-	d := newDesk(t)
-	want := d.add("Rotate the signing keys")
-	d.add("Rotate the logs")
-	d.set("ada", d.add("Rotate signing key"), "done", "")
-	similar := ok(d.Create(t.Context(), as("ada"), board.CreateRequest{Fields: board.Fields{Title: "rotating SIGNING key"}}))(t).Similar
-	if len(similar) != 1 || similar[0].ID != want {
-		t.Errorf("got %v, want only %s", similar, want)
-	}
-}
-
 func planned(key, parent string, dependsOn ...string) board.Planned {
 	return board.Planned{Key: key, Fields: board.Fields{Title: key, Parent: parent, DependsOn: dependsOn}}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"baton/gitstore"
+	"baton/gitstore/access"
 	"baton/schema"
 )
 
@@ -52,7 +53,12 @@ const shallowWarning = "this is a shallow clone, so its history is cut; `git fet
 
 // History tells who changed what, and when. It follows a task through the trash.
 func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (HistoryPage, error) {
-	v, err := b.read(ctx, call)
+	s, err := b.begin(call, access.Read)
+	if err != nil {
+		return HistoryPage{}, err
+	}
+	s.narrowTo(req.ID)
+	v, err := s.look(ctx)
 	if err != nil {
 		return HistoryPage{}, err
 	}

@@ -2,7 +2,6 @@ package board
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"strings"
 
@@ -68,51 +67,4 @@ func keywords(text string) []string {
 	}
 	slices.Sort(words)
 	return slices.Compact(words)
-}
-
-// similar finds up to three unfinished tasks whose titles share most of their words with task's.
-func (v *view) similar(task *schema.Task) []entry {
-	const threshold = 0.7 // Dice's coefficient
-	words := keywords(clip(task.Title, 500))
-	if len(words) == 0 {
-		return nil
-	}
-	type scored struct {
-		entry
-		score float64
-	}
-	var found []scored
-	var title []byte
-	mayMiss := int(float64(len(words)) * (1 - threshold/(2-threshold)))
-	for e := range v.visible() {
-		if !e.unfinished() || e.ID == task.ID {
-			continue
-		}
-		// Splitting every title into words would cost more than the commit.
-		title = fold.Append(title[:0], e.Title)
-		missing := 0
-		for i := 0; i < len(words) && missing <= mayMiss; i++ {
-			if !bytes.Contains(title, []byte(words[i])) {
-				missing++
-			}
-		}
-		if missing > mayMiss {
-			continue
-		}
-		theirs, shared := keywords(clip(e.Title, 500)), 0
-		for _, word := range words {
-			if _, ok := slices.BinarySearch(theirs, word); ok {
-				shared++
-			}
-		}
-		if score := 2 * float64(shared) / float64(len(words)+len(theirs)); score >= threshold {
-			found = append(found, scored{e, score})
-		}
-	}
-	slices.SortFunc(found, func(a, b scored) int { return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.ID, b.ID)) })
-	var best []entry
-	for _, f := range found[:min(len(found), 3)] {
-		best = append(best, f.entry)
-	}
-	return best
 }

@@ -30,10 +30,10 @@ type UpdateRequest struct {
 	Brief bool
 }
 
-// standsAlone reports whether no other task bears on the request. Links do, and so does taking.
-func (req UpdateRequest) standsAlone() bool {
-	status, _ := schema.ParseStatus(req.Status)
-	return status != schema.InProgress && len(req.DependsOn) == 0 && req.Parent == ""
+// standsAlone reports whether no other task bears on setting f. Links do, and so does taking.
+func (f Fields) standsAlone() bool {
+	status, _ := schema.ParseStatus(f.Status)
+	return status != schema.InProgress && len(f.DependsOn) == 0 && f.Parent == ""
 }
 
 // Update changes one task. Setting the status that it has, with the note that
@@ -44,8 +44,8 @@ func (b *Board) Update(ctx context.Context, call Call, req UpdateRequest) (Resul
 	if err != nil {
 		return Result{}, err
 	}
-	if req.Brief && req.standsAlone() && !s.confined() { // what is hidden depends on other tasks
-		s.only = strings.TrimSpace(req.ID)
+	if req.Brief && req.standsAlone() {
+		s.narrowTo(req.ID)
 	}
 	_, res, err := s.writeOne(ctx, func(c *change) (string, error) {
 		e, err := c.find("id", req.ID)

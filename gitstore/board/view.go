@@ -41,8 +41,15 @@ func (b *Board) read(ctx context.Context, call Call) (*view, error) {
 	return s.look(ctx)
 }
 
+// narrowTo says that the call looks at no task but the one that id names.
+func (s *session) narrowTo(id string) {
+	if !s.confined() { // what is hidden depends on other tasks
+		s.only = strings.TrimSpace(id)
+	}
+}
+
 func (s *session) look(ctx context.Context) (*view, error) {
-	snap, err := s.checkout.store.View(ctx)
+	snap, err := s.checkout.store.ViewOne(ctx, s.only)
 	if err != nil {
 		return nil, asError(err)
 	}

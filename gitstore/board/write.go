@@ -80,7 +80,7 @@ func (s *session) write(ctx context.Context, rule func(*change) error) (*view, O
 }
 
 func (s *session) commit(ctx context.Context, rule func(*change) error) (c *change, written gitstore.Written, err error) {
-	written, err = s.checkout.store.UpdateOne(ctx, s.only, func(tx *gitstore.Tx) error {
+	attempt := func(tx *gitstore.Tx) error {
 		c = &change{view: s.viewOf(tx.Snapshot), tx: tx}
 		if err := c.checkProject(); err != nil {
 			return err
@@ -89,7 +89,12 @@ func (s *session) commit(ctx context.Context, rule func(*change) error) (c *chan
 			return c.runShared(rule)
 		}
 		return rule(c)
-	})
+	}
+	if s.alike != nil {
+		written, err = s.checkout.store.Insert(ctx, s.alike, attempt)
+	} else {
+		written, err = s.checkout.store.UpdateOne(ctx, s.only, attempt)
+	}
 	return c, written, err
 }
 

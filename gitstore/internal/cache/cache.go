@@ -4,12 +4,9 @@
 package cache
 
 import (
-	"errors"
 	"io/fs"
+	"path"
 	"path/filepath"
-	"runtime"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"baton/gitstore/internal/git"
@@ -17,38 +14,40 @@ import (
 	"baton/gitstore/internal/watch"
 )
 
+// Options configures a Cache.
+type Options struct {
+	Watch    bool // follow changes instead of checking each file at every call
+	Map      bool // map the saved cache, for good, instead of copying it
+	Progress func(done, total int)
+}
+
 // Cache is not safe for concurrent use.
 type Cache struct {
-	repo     *git.Repo
-	dir      string
-	progress func(done, total int)
+	repo *git.Repo
+	dir  string
+	opts Options
+	now  func() time.Time
 
-	slots   map[string]*slot // by path; nil until loaded
-	order   []*slot          // as they lie in memory; a dropped one has no file
-	scanned bool             // callers have been told of the files in slots
-	pass    uint32
-	unsaved int // files read since the cache was loaded or saved
+	folders []*folder // parents first; nil until loaded
+	scanned bool
+	told    bool // callers know the files, and so all are unpacked
+	unsaved int  // files read since the cache was loaded or saved
+
+	// busy, until it is closed, keeps one core free for the caller's other work.
+	busy <-chan struct{}
 
 	watcher  *watch.Watcher // nil unless asked for
 	watching bool           // every folder is watched
 	dirInode int64
 }
 
-// slot is a file with what was known when it was read.
-type slot struct {
-	file    *File
-	stat    stat
-	settled bool
-	pass    uint32 // of the last scan that found it
-}
-
 // Change is a file that came, went or changed; Old or New may be nil.
 type Change struct{ Old, New *File }
 
 // New returns the cache of repo's worktree. It touches no file.
-func New(repo *git.Repo, watching bool, progress func(done, total int)) *Cache {
-	c := &Cache{repo: repo, dir: filepath.Join(repo.Root, layout.Dir), progress: progress}
-	if watching {
+func New(repo *git.Repo, opts Options) *Cache {
+	c := &Cache{repo: repo, dir: filepath.Join(repo.Root, layout.Dir), opts: opts, now: time.Now}
+	if opts.Watch {
 		c.watcher = new(watch.Watcher)
 	}
 	return c
@@ -67,33 +66,60 @@ func (c *Cache) Refresh() ([]Change, error) {
 		}
 	}
 	changes, err := c.scan()
-	if err == nil && c.watcher != nil {
+	if err != nil {
+		return nil, err
+	}
+	if c.watcher != nil {
 		c.saveIfWorthIt() // a server may be killed long before it closes
 	}
-	return changes, err
+	return c.tell(changes), nil
+}
+
+// tell returns changes, or every file if callers know of none yet.
+func (c *Cache) tell(changes []Change) []Change {
+	if c.told {
+		return changes
+	}
+	c.told = true
+	c.unpack()
+	changes = make([]Change, 0, c.size())
+	for s := range c.slots() {
+		changes = append(changes, Change{New: s.file})
+	}
+	return changes
 }
 
 // Distrust makes the next Refresh look at every file.
 func (c *Cache) Distrust() { c.watching = false }
 
-// Reread is Refresh for just these paths, whatever their stat says.
+// Reread is Refresh for just these paths, whatever their stat says. A Refresh or Survey must come first.
 func (c *Cache) Reread(paths []string) []Change {
 	var changes []Change
 	var jobs []job
-	seen := make(map[string]bool, len(paths))
-	for _, path := range paths {
-		if seen[path] {
+	byPrefix, seen := c.byPrefix(), make(map[string]bool, len(paths))
+	for _, name := range paths {
+		if seen[name] {
 			continue
 		}
-		seen[path] = true
-		st, err := lstat(c.full(path))
-		if err == nil && wanted(path, st) {
-			jobs = append(jobs, job{path: path, stat: st})
-		} else if gone := c.drop(path); gone != nil {
-			changes = append(changes, Change{Old: gone})
+		seen[name] = true
+		prefix, _ := path.Split(name)
+		f := byPrefix[prefix]
+		if f == nil {
+			f = &folder{prefix: prefix}
+			byPrefix[prefix], c.folders = f, append(c.folders, f)
+		}
+		s := f.find(name)
+		f.listedAt = stat{}
+		if st, err := lstat(c.full(name)); err == nil && wanted(name, st) {
+			if s == nil {
+				s = f.add(name)
+			}
+			jobs = append(jobs, job{slot: s, stat: st})
+		} else if s != nil {
+			changes = append(changes, Change{Old: s.drop()})
 		}
 	}
-	return append(changes, c.read(jobs)...)
+	return c.tell(append(changes, c.read(jobs)...))
 }
 
 // Bytes returns f's content, or git.ErrStale if the file is no longer what f was read from.
@@ -118,100 +144,9 @@ func (c *Cache) Close() {
 	}
 }
 
-// drop forgets the file at path and returns it, or nil.
-func (c *Cache) drop(path string) (gone *File) {
-	if s := c.slots[path]; s != nil {
-		gone, s.file = s.file, nil
-		delete(c.slots, path)
-	}
-	return gone
-}
-
 func (c *Cache) full(path string) string { return filepath.Join(c.dir, filepath.FromSlash(path)) }
 
 // wanted reports whether an entry is a file to read, or a link to complain of.
 func wanted(path string, st stat) bool {
 	return st.mode != fs.ModeDir && layout.Of(path).Kind != layout.Other || st.mode == fs.ModeSymlink && filepath.Ext(path) == ""
-}
-
-// job is a file to read, and then what came of it.
-type job struct {
-	path string
-	stat stat
-	err  error // from looking at it
-	slot *slot // nil if the file has gone
-}
-
-// read reads files on all cores, parsing only those whose bytes are new.
-func (c *Cache) read(jobs []job) []Change {
-	var done atomic.Int64
-	var reporting sync.Mutex
-	parallel(len(jobs), func(i int) {
-		jobs[i].slot = c.readOne(jobs[i])
-		if n := int(done.Add(1)); c.progress != nil && len(jobs) >= 2000 && (n%250 == 0 || n == len(jobs)) {
-			reporting.Lock()
-			defer reporting.Unlock()
-			c.progress(int(done.Load()), len(jobs))
-		}
-	})
-	var changes []Change
-	for _, j := range jobs {
-		var change Change
-		switch old := c.slots[j.path]; {
-		case j.slot == nil:
-			change.Old = c.drop(j.path)
-		case old == nil:
-			change.New, c.slots[j.path], c.order = j.slot.file, j.slot, append(c.order, j.slot)
-		default:
-			change, *old = Change{old.file, j.slot.file}, *j.slot
-		}
-		if change.New != nil && saved(change.New) {
-			c.unsaved++
-		}
-		if change.Old != change.New {
-			changes = append(changes, change)
-		}
-	}
-	return changes
-}
-
-func (c *Cache) readOne(j job) *slot {
-	s := &slot{stat: j.stat, settled: j.stat.settled(time.Now()), pass: c.pass}
-	old := c.slots[j.path]
-	data, err := []byte(nil), j.err
-	if err == nil {
-		data, err = readFile(c.full(j.path), j.stat)
-	}
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil
-	case err != nil:
-		s.file, s.settled = Unreadable(j.path, err), false
-		if old != nil && old.file.Err != nil && old.file.Err.Error() == s.file.Err.Error() {
-			s.file = old.file
-		}
-		return s
-	}
-	if blob := c.repo.HashBlob(data); old != nil && old.file.Blob == blob {
-		s.file = old.file
-	} else {
-		s.file = Parse(j.path, blob, data)
-	}
-	return s
-}
-
-// parallel calls do for 0 to n-1, on all cores.
-func parallel(n int, do func(i int)) {
-	var next atomic.Int64
-	work := func() {
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			do(i)
-		}
-	}
-	var wg sync.WaitGroup
-	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
-		wg.Go(work)
-	}
-	work()
-	wg.Wait()
 }

@@ -70,11 +70,7 @@ func readFile(name string, st stat) ([]byte, error) {
 	case st.size > schema.MaxFile:
 		return nil, ErrTooLarge
 	}
-	var f *os.File
-	err := inuse.Retry(func() (err error) {
-		f, err = os.Open(name)
-		return err
-	})
+	f, err := inuse.OpenFile(name, os.O_RDONLY, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -5,46 +5,58 @@ import (
 	"os"
 	"strings"
 
+	"baton/gitstore/internal/inuse"
 	"baton/gitstore/internal/layout"
 )
 
-// Peek reads the config and the task files whose id begins with prefix, in any
-// letter case, and only the names of the rest. It leaves the cache as it is.
-// ok is false if the folders are not all plainly readable.
-func (c *Cache) Peek(prefix string) (changes []Change, ok bool) {
+// Glimpse is some of the files, read without the cache.
+type Glimpse struct {
+	Files []Change
+	AtTop int // task files outside any sub-folder, read or not
+}
+
+// Peek reads the config, and unless prefix is "" the tasks and memories whose id
+// begins with it, in any letter case. It leaves the cache as it is, and returns
+// nil if the folders are not all plainly readable.
+func (c *Cache) Peek(prefix string) *Glimpse {
 	if st, err := lstat(c.dir); err != nil || st.mode != fs.ModeDir {
-		return nil, false
+		return nil
 	}
+	g := new(Glimpse)
 	for folders := []string{""}; len(folders) > 0; folders = folders[1:] {
 		entries, err := readDir(c.full(folders[0]))
 		if err != nil {
-			return nil, false
+			return nil
 		}
 		for _, e := range entries {
-			name := e.Name()
-			if e.IsDir() && name[0] != '.' {
+			name, atTop := e.Name(), folders[0] == ""
+			if e.IsDir() && name[0] != '.' && prefix != "" {
 				folders = append(folders, folders[0]+name+"/")
 			}
-			if e.IsDir() || !hasPrefixFold(name, prefix) && !hasPrefixFold(name, "config.") {
+			if e.IsDir() || !atTop && !hasPrefixFold(name, prefix) {
 				continue
 			}
 			path := folders[0] + name
 			place := layout.Of(path)
-			if place.Kind != layout.Config && (place.Kind != layout.Task || !hasPrefixFold(place.ID, prefix)) {
+			if atTop && place.Kind == layout.Task {
+				g.AtTop++
+			}
+			if place.Kind != layout.Config && (!place.HasRecord() || prefix == "" || !hasPrefixFold(place.ID, prefix)) {
 				continue
 			}
 			st, err := lstat(c.full(path))
-			if s := c.readOne(job{path: path, stat: st, err: err}); s != nil {
-				changes = append(changes, Change{New: s.file})
+			s := &slot{path: path}
+			if c.readOne(job{s, st, err}); s.file != nil {
+				g.Files = append(g.Files, Change{New: s.file})
 			}
 		}
 	}
-	return changes, true
+	return g
 }
 
 // readDir is os.ReadDir without the sorting.
 func readDir(path string) ([]fs.DirEntry, error) {
-	dir, err := os.Open(path)
+	dir, err := inuse.OpenFile(path, os.O_RDONLY, 0)
 	if err != nil {
 		return nil, err
 	}

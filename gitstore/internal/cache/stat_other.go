@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 )
 
-func statIn(dir *os.File) func(name string) (stat, error) {
+func statIn(dir *os.File, _ bool) func(name string) (stat, error) {
 	return func(name string) (stat, error) { return lstat(filepath.Join(dir.Name(), name)) }
 }
 

@@ -36,6 +36,9 @@ type Place struct {
 	Trashed bool
 }
 
+// HasRecord reports whether the file holds a task or a memory.
+func (p Place) HasRecord() bool { return p.Kind == Task || p.Kind == Memory }
+
 // Of classifies a path. Names that begin with a dot are editors' and git's.
 func Of(p string) Place {
 	name := p[strings.LastIndexByte(p, '/')+1:]
@@ -81,4 +84,9 @@ func Sharded(name string) string {
 		return string(first) + "/" + name
 	}
 	return "_/" + name
+}
+
+// IsSharded reports whether p is where Sharded puts a ".yaml" file whose name begins with a letter.
+func IsSharded(p string) bool {
+	return len(p) > 2 && p[0] >= 'a' && p[0] <= 'z' && p[1] == '/' && p[2] == p[0] && strings.HasSuffix(p, ".yaml") && !strings.Contains(p[2:], "/")
 }

@@ -17,7 +17,7 @@ type Watcher struct {
 
 // Add watches dir, not its sub-folders, and reports whether it can.
 func (w *Watcher) Add(dir, label string) bool {
-	if !local(dir) {
+	if !Local(dir) {
 		return false
 	}
 	if w.labels == nil {
@@ -35,9 +35,9 @@ func (w *Watcher) Add(dir, label string) bool {
 	return err == nil
 }
 
-// local reports whether only this kernel changes dir. Network and shared-folder
-// file systems send no events for what others do.
-func local(dir string) bool {
+// Local reports whether only this kernel changes dir. Network and shared-folder
+// file systems send no events for what others do, and may not keep a folder's times.
+func Local(dir string) bool {
 	const zfs, bcachefs = 0x2FC12FC1, 0xCA451A4E
 	var fs unix.Statfs_t
 	if unix.Statfs(dir, &fs) != nil {

@@ -13,3 +13,6 @@ func (*Watcher) Drain() (events []Event, complete bool) { return nil, false }
 
 // Close does nothing.
 func (*Watcher) Close() {}
+
+// Local reports that dir is not known to be on a local file system.
+func Local(string) bool { return false }

@@ -46,7 +46,6 @@ type app struct {
 // version means the one that Go recorded in the binary.
 func Main(version string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	// The first signal lets a commit that has begun finish. A second ends the process.
 	context.AfterFunc(ctx, stop)
 	a := &app{
@@ -89,7 +88,7 @@ func (a *app) board() (*board.Board, error) {
 	}
 	opts := board.Options{Now: a.now, Watch: a.watch}
 	if !a.watch {
-		opts.Progress = a.progress.Update
+		opts.MapCache, opts.Progress = true, a.progress.Update
 		putOffCollection()
 	} else if a.getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // there may be a server for every agent, and most of its heap is the board

@@ -1,0 +1,85 @@
+package board_test
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"sync"
+	"testing"
+
+	"baton/gitstore/board"
+)
+
+func TestSimilarTasks(t *testing.T) {
+	d := newDesk(t)
+	want := d.add("Rotate the signing keys")
+	d.add("Rotate the logs")
+	d.set("ada", d.add("Rotate signing key"), "done", "")
+	similar := ok(d.Create(t.Context(), as("ada"), board.CreateRequest{Fields: board.Fields{Title: "rotating SIGNING key"}}))(t).Similar
+	if len(similar) != 1 || similar[0].ID != want {
+		t.Errorf("got %v, want only %s", similar, want)
+	}
+}
+
+// addOnce files a task as a command does, on a board that it opens for that.
+func (d *desk) addOnce(title string) (board.Result, error) {
+	b, err := board.Open(d.Dir, board.Options{Now: d.clock.now})
+	if err != nil {
+		return board.Result{}, err
+	}
+	defer func() { _ = b.Close() }()
+	return b.Create(d.t.Context(), owner(), board.CreateRequest{Fields: board.Fields{Title: title}})
+}
+
+func TestACommandThatAddsSeesWhatAServerWould(t *testing.T) {
+	d := newDesk(t)
+	for i := range 199 {
+		d.Write(fmt.Sprintf(".tasks/t%d.yaml", i), fmt.Sprintf("title: Filler %d\n", i))
+	}
+	d.Commit("Fill the board")
+	add := func(title string) board.Result { return ok(d.addOnce(title))(t) }
+	similar := func(res board.Result) (found []string) {
+		for _, it := range res.Similar {
+			found = append(found, fmt.Sprint(it.ID, it.WaitsFor))
+		}
+		return found
+	}
+
+	first, second := add("Paint the fence"), add("Water the roses")
+	equal(t, "the 200th file's folder", path.Dir(first.Item.File), ".tasks")
+	equal(t, "the next one's", path.Dir(second.Item.File), ".tasks/"+second.Item.ID[:1])
+	equal(t, "ready", second.Item.Ready, true)
+	equalList(t, "nothing alike", append(similar(second), second.Warnings...))
+	equalList(t, "added since the cache was saved", similar(add("Watering roses")), second.Item.ID+"[]")
+
+	d.Write(".tasks/t7.yaml", "title: Sweep the yard\ndepends_on: [t8]\n")
+	equalList(t, "retitled by hand", similar(add("Sweep yard")), "t7[t8]")
+	equalList(t, "its old title", similar(add("Filler 7")))
+	d.Commit("Retitle")
+	theirs := d.branch("a").add("Oil the gate")
+	equalList(t, "only on a neighbour", similar(add("Oil gate")), theirs+"[]")
+
+	d.Write(".tasks/t/t9.yaml", "title: Filler 9\n")
+	mentions(t, add("Prune the hedge").Warnings, "has the same id as")
+	d.Write(".tasks/t/t9.yaml", "title: [\n")
+	mentions(t, add("Rake leaves").Warnings, ".tasks/t/t9.yaml:")
+}
+
+func TestOfCommandsThatAddOneThingAtOnceOnlyTheFirstMayMissTheOthers(t *testing.T) {
+	d := newDesk(t)
+	d.add("Set the board up")
+	results, errs := make([]board.Result, 6), make([]error, 6)
+	var commands sync.WaitGroup
+	for i := range results {
+		commands.Go(func() { results[i], errs[i] = d.addOnce("Paint the fence") })
+	}
+	commands.Wait()
+	for i, err := range errs {
+		ok(results[i], err)(t)
+	}
+	told := slices.DeleteFunc(results, func(res board.Result) bool { return len(res.Similar) == 0 })
+	if len(told) < len(errs)-1 {
+		t.Errorf("only %d of %d were told of a similar task", len(told), len(errs))
+	}
+	d.Check()
+}
