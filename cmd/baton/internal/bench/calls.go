@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"iter"
+)
 
 // probe is one of Baton's calls, with what it is held against at 10,000 tasks.
 type probe struct {
@@ -50,15 +53,22 @@ func serverReads(f *fixture, s *server) []probe {
 	}
 }
 
-// eachProbe hands every call to measure: first the commands, then a running server's tools.
-func (b *bench) eachProbe(f *fixture, measure func(probe)) {
-	for _, p := range append(b.cliWrites(f), b.cliReads(f)...) {
-		measure(p)
-	}
-	s := startServer(f.dir, b.baton, "mcp")
-	defer s.stop()
-	for _, p := range append(serverReads(f, s), serverWrites(f, s)...) {
-		measure(p)
+// probes is every call: first the commands, then a running server's tools. That
+// server starts only then, so that it does not watch the commands.
+func (b *bench) probes(f *fixture) iter.Seq[probe] {
+	return func(yield func(probe) bool) {
+		for _, p := range append(b.cliWrites(f), b.cliReads(f)...) {
+			if !yield(p) {
+				return
+			}
+		}
+		s := startServer(f.dir, b.baton, "mcp")
+		defer s.stop()
+		for _, p := range append(serverReads(f, s), serverWrites(f, s)...) {
+			if !yield(p) {
+				return
+			}
+		}
 	}
 }
 

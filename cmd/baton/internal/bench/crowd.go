@@ -54,7 +54,9 @@ func (b *bench) crowded() {
 			}
 		})
 	}
-	b.eachProbe(f, func(p probe) { b.beside10k(f, p, 2) })
+	for p := range b.probes(f) {
+		b.beside10k(f, p, 2)
+	}
 }
 
 func (b *bench) swarm() {

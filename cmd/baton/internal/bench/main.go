@@ -22,7 +22,7 @@ type bench struct {
 	dir   string // scratch
 	baton string
 	runs  int
-	// at10k keeps the figures that other scenarios are compared with.
+	// at10k keeps the figures that the crowd scenario is compared with.
 	at10k map[string]float64
 }
 
@@ -34,7 +34,7 @@ func main() {
 		{"1k", (*bench).small}, {"10k", (*bench).medium}, {"files", (*bench).amongOtherFiles}, {"crowd", (*bench).crowded},
 		{"swarm", (*bench).swarm}, {"memory", (*bench).memory}, {"log", (*bench).longHistory}, {"100k", (*bench).large},
 	}
-	only := flag.String("only", "", "run only these of 1k,10k,files,crowd,swarm,memory,log,100k (crowd and 100k are compared with 10k)")
+	only := flag.String("only", "", "run only these of 1k,10k,files,crowd,swarm,memory,log,100k (crowd is compared with 10k)")
 	runs := flag.Int("runs", 31, "how many times each thing is measured")
 	keep := flag.Bool("keep", false, "keep the scratch repositories")
 	flag.Parse()

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"iter"
 	"os/exec"
 	"strings"
 	"time"
@@ -52,7 +53,9 @@ func (b *bench) medium() {
 	began := time.Now()
 	run(f.twin, b.baton, "list")
 	fmt.Printf("| first call in a fresh clone | %d ms | | | |\n", time.Since(began).Milliseconds())
-	b.eachProbe(f, func(p probe) { b.at10k[p.name] = b.besideGit(f, p, p.target) })
+	for p := range b.probes(f) {
+		b.at10k[p.name] = b.besideGit(f, p, p.target)
+	}
 }
 
 func (b *bench) amongOtherFiles() {
@@ -65,8 +68,15 @@ func (b *bench) amongOtherFiles() {
 
 func (b *bench) large() {
 	table("100,000 tasks, compared with 10,000")
-	f := b.newFixture(100_000, 0)
-	b.eachProbe(f, func(p probe) { b.beside10k(f, p, 12) })
+	large, medium := b.newFixture(100_000, 0), b.newFixture(10_000, 0)
+	next, stop := iter.Pull(b.probes(medium))
+	defer stop()
+	for p := range b.probes(large) {
+		same, _ := next()
+		// The same git command comes before each, so that both find the processor's caches alike.
+		ms := b.medians(medium.gitGrep, p.act, medium.gitGrep, same.act)
+		row(p.name, ms[1], "10,000 tasks", ms[3], 12)
+	}
 }
 
 func (b *bench) memory() {
