@@ -35,7 +35,7 @@ type matcher struct {
 	Filter
 	v         *view
 	status    func(entry) bool
-	words     []string
+	words     []fold.Needle
 	dueBefore time.Time
 }
 
@@ -46,8 +46,9 @@ func (v *view) readFilter(f Filter) (*matcher, error) {
 	case len(f.Search) > maxSearch:
 		return nil, tooLarge("search", maxSearch, "bytes")
 	}
-	m := &matcher{Filter: f, v: v, words: nameSet(strings.Fields(fold.String(f.Search)))}
-	m.Labels, m.Search = nameSet(f.Labels), strings.Join(m.words, " ")
+	words := nameSet(strings.Fields(fold.String(f.Search)))
+	m := &matcher{Filter: f, v: v, words: fold.Needles(words)}
+	m.Labels, m.Search = nameSet(f.Labels), strings.Join(words, " ")
 	switch m.Status = strings.ToLower(strings.TrimSpace(f.Status)); m.Status {
 	case "":
 		m.status = entry.unfinished

@@ -1,7 +1,6 @@
 package board
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"math"
@@ -74,6 +73,7 @@ func (b *Board) Recall(ctx context.Context, call Call, req RecallRequest) (Recal
 // kind in turn, so that a long list of one kind cannot crowd out the rest.
 func (v *view) recollect(words []string, limit int) (items []Recollection, total int) {
 	var holds []entry
+	needles := fold.Needles(words)
 	kinds := []string{"match", "blocked", "overdue", "ready"}
 	queues := []best{{limit: limit}, {limit: limit}, {limit: limit}, {limit: limit}}
 	for e := range v.visible() {
@@ -86,7 +86,7 @@ func (v *view) recollect(words []string, limit int) (items []Recollection, total
 		}
 		hits := 0
 		if len(words) > 0 {
-			hits = countWords(v.searchText(e), words, len(words)/2+1)
+			hits = countWords(v.searchText(e), needles, len(words)/2+1)
 		}
 		kind := 3
 		switch {
@@ -101,7 +101,7 @@ func (v *view) recollect(words []string, limit int) (items []Recollection, total
 		}
 		r := v.rank(e, ByPriority)
 		if kind == 0 {
-			r.Keys = [3]int64{int64(-hits - countWords(fold.Append(v.scratch[:0], e.Title), words, 0)), r.Keys[0], r.Keys[1]}
+			r.Keys = [3]int64{int64(-hits - countWords(fold.Append(v.scratch[:0], e.Title), needles, 0)), r.Keys[0], r.Keys[1]}
 		}
 		total++
 		queues[kind].add(e, r)
@@ -152,12 +152,12 @@ func rankTrue(b bool) int {
 }
 
 // countWords counts the words that text has, but gives up once that cannot come to needed.
-func countWords(text []byte, words []string, needed int) (n int) {
+func countWords(text []byte, words []fold.Needle, needed int) (n int) {
 	for i, word := range words {
 		if n+len(words)-i < needed {
 			break
 		}
-		if bytes.Contains(text, []byte(word)) {
+		if word.In(text) {
 			n++
 		}
 	}

@@ -1,6 +1,7 @@
 package board
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -20,54 +21,66 @@ func tokens(s string) int {
 // tell puts items into words within budget tokens. It shortens texts before it
 // drops an item, and drops the holds last.
 func (v *view) tell(items []Recollection, total, budget int) Recalled {
+	t := teller{view: v, total: total, room: 4 * budget, told: map[[2]int]string{}}
 	for {
 		for _, width := range []int{2000, 800, 300, 120, 40} {
-			if res := v.tellAt(items, total, width, budget); tokens(res.Text) <= budget {
-				return res
+			if t.write(items, width); t.text.Len() <= t.room && tokens(t.text.String()) <= budget || len(items) == 0 {
+				return Recalled{Items: items, Omitted: total - len(items), Text: t.text.String()}
 			}
-			if last := len(items) - 1; width <= 300 && last >= 0 && items[last].Why != "hold" {
+			if width <= 300 && items[len(items)-1].Why != "hold" {
 				break
 			}
-		}
-		if len(items) == 0 {
-			return v.tellAt(nil, total, 0, budget)
 		}
 		items = items[:len(items)-1-len(items)/20]
 	}
 }
 
-// tellAt cuts each text of the user's to width characters. It stops early once it is sure to be over budget.
-func (v *view) tellAt(items []Recollection, total, width, budget int) Recalled {
-	res := Recalled{Items: items, Omitted: total - len(items)}
-	var text strings.Builder
-	if branch := clip(branchName(v.snap.Branch), 60); v.agent == Human {
+// teller writes one text after another, until one fits.
+type teller struct {
+	*view
+	total int
+	room  int               // in bytes: a longer text is sure to be over budget
+	told  map[[2]int]string // by an item's position, and width
+	text  bytes.Buffer
+}
+
+// write cuts each text of the user's to width characters. It stops early once it is out of room.
+func (t *teller) write(items []Recollection, width int) {
+	t.text.Reset()
+	if branch := clip(branchName(t.snap.Branch), 60); t.agent == Human {
 		// A start-up hook calls as the person, but an agent reads the answer.
-		fmt.Fprintf(&text, "Baton's task board, on %s.\n", branch)
+		fmt.Fprintf(&t.text, "Baton's task board, on %s.\n", branch)
 	} else {
-		fmt.Fprintf(&text, "You are %s, on %s.\n", v.agent, branch)
+		fmt.Fprintf(&t.text, "You are %s, on %s.\n", t.agent, branch)
 	}
 	for _, section := range [][2]string{
 		{"hold", "In progress"}, {"memory", "Remembered"}, {"match", "Matching tasks"},
 		{"blocked", "Blocked"}, {"overdue", "Overdue"}, {"ready", "Ready to take"},
 	} {
-		heading := "\n" + section[1] + ":\n"
-		for i := range items {
-			if r := &items[i]; r.Why == section[0] && text.Len() <= 4*budget {
-				r.Text = v.tellOne(*r, width)
-				text.WriteString(heading + "- " + r.Text + "\n")
-				heading = ""
+		lead := "\n" + section[1] + ":\n- "
+		for i := 0; i < len(items) && t.text.Len() <= t.room; i++ {
+			r, key := &items[i], [2]int{i, width}
+			if r.Why != section[0] {
+				continue
 			}
+			if r.Text = t.told[key]; r.Text == "" {
+				r.Text = t.tellOne(*r, width)
+				t.told[key] = r.Text
+			}
+			for _, part := range [...]string{lead, r.Text, "\n"} {
+				t.text.WriteString(part)
+			}
+			lead = "- "
 		}
 	}
-	if total == 0 && v.anyUnfinished() {
-		text.WriteString("\nNothing is held here or ready: the unfinished tasks are held by others, or wait for other tasks.\n")
-	} else if total == 0 {
-		text.WriteString("\nNothing is in progress, blocked, ready or remembered.\n")
-	} else if res.Omitted > 0 {
-		fmt.Fprintf(&text, "\n%d more not shown.\n", res.Omitted)
+	switch omitted := t.total - len(items); {
+	case t.total == 0 && t.anyUnfinished():
+		t.text.WriteString("\nNothing is held here or ready: the unfinished tasks are held by others, or wait for other tasks.\n")
+	case t.total == 0:
+		t.text.WriteString("\nNothing is in progress, blocked, ready or remembered.\n")
+	case omitted > 0:
+		fmt.Fprintf(&t.text, "\n%d more not shown.\n", omitted)
 	}
-	res.Text = text.String()
-	return res
 }
 
 func (v *view) anyUnfinished() bool {

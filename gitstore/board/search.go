@@ -36,13 +36,13 @@ func (v *view) searchText(e entry) []byte {
 	return e.local.Memo(func(t *schema.Task) []byte { return bytes.Clone(derive(t)) })
 }
 
-func (v *view) hasWords(e entry, words []string) bool {
+func (v *view) hasWords(e entry, words []fold.Needle) bool {
 	if len(words) == 0 {
 		return true
 	}
 	text := v.searchText(e)
 	for _, word := range words {
-		if !bytes.Contains(text, []byte(word)) && word != e.ID {
+		if !word.In(text) && !word.Is(e.ID) {
 			return false
 		}
 	}

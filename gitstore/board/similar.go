@@ -1,7 +1,6 @@
 package board
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 
@@ -15,6 +14,7 @@ const similarFrom = 0.7
 // likeness compares titles with one title. It is not safe for concurrent use.
 type likeness struct {
 	words   []string
+	needles []fold.Needle
 	mayMiss int
 	folded  []byte
 }
@@ -23,7 +23,7 @@ func titleWords(title string) []string { return keywords(clip(title, 500)) }
 
 func likenessTo(title string) *likeness {
 	words := titleWords(title)
-	return &likeness{words: words, mayMiss: int(float64(len(words)) * (1 - similarFrom/(2-similarFrom)))}
+	return &likeness{words: words, needles: fold.Needles(words), mayMiss: int(float64(len(words)) * (1 - similarFrom/(2-similarFrom)))}
 }
 
 func (l *likeness) near(title string) bool { return l.score(title) >= similarFrom }
@@ -36,8 +36,8 @@ func (l *likeness) score(title string) float64 {
 	// Splitting every title into words would cost more than the commit.
 	l.folded = fold.Append(l.folded[:0], title)
 	missing := 0
-	for _, word := range l.words {
-		if !bytes.Contains(l.folded, []byte(word)) {
+	for _, word := range l.needles {
+		if !word.In(l.folded) {
 			if missing++; missing > l.mayMiss {
 				return 0
 			}
