@@ -89,8 +89,12 @@ func (a *app) board() (*board.Board, error) {
 	opts := board.Options{Now: a.now, Watch: a.watch}
 	if !a.watch {
 		opts.MapCache, opts.Progress = true, a.progress.Update
+	}
+	switch {
+	case a.getenv("GOGC") != "" || a.getenv("GOMEMLIMIT") != "":
+	case !a.watch:
 		putOffCollection()
-	} else if a.getenv("GOGC") == "" {
+	default:
 		debug.SetGCPercent(50) // there may be a server for every agent, and most of its heap is the board
 	}
 	given := cmp.Or(a.dir, a.getenv("BATON_DIR"))
@@ -102,11 +106,15 @@ func (a *app) board() (*board.Board, error) {
 	return b, err
 }
 
-// putOffCollection lets the heap reach 64 MB, not 4, before the first garbage
+// putOffCollection lets the process reach 128 MB, not 4, before the first garbage
 // collection. Most of what a command allocates is the board, which it keeps.
 func putOffCollection() {
-	usual := debug.SetGCPercent(1600)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	limit := debug.SetMemoryLimit(128 << 20)
+	percent := debug.SetGCPercent(-1)
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}, struct{}{})
 }
 
 // call is a call by the repository's owner.
