@@ -101,7 +101,8 @@ func (v *view) recollect(words []string, limit int) (items []Recollection, total
 		}
 		r := v.rank(e, ByPriority)
 		if kind == 0 {
-			r.Keys = [3]int64{int64(-hits - countWords(fold.Append(v.scratch[:0], e.Title), needles, 0)), r.Keys[0], r.Keys[1]}
+			v.scratch = fold.Append(v.scratch[:0], e.Title)
+			r.Keys = [3]int64{int64(-hits - countWords(v.scratch, needles, 0)), r.Keys[0], r.Keys[1]}
 		}
 		total++
 		queues[kind].add(e, r)

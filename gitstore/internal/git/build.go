@@ -20,6 +20,7 @@ type builder struct {
 	repo    *Repo
 	order   []OID // an object comes after those it names
 	objects map[OID]object
+	edited  []OID // the trees that new ones replace
 }
 
 func (b *builder) add(o object) OID {
@@ -94,6 +95,7 @@ func (b *builder) editTree(id OID, edits []treeEdit) (OID, error) {
 	case string(data) == string(old):
 		return id, nil
 	}
+	b.edited = append(b.edited, id)
 	return b.add(object{plumbing.TreeObject, data}), nil
 }
 

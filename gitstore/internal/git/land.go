@@ -27,6 +27,7 @@ func (w *write) land(ctx context.Context) error {
 		_ = failpoint.Hit("ref")
 		w.afterMove()
 		w.acknowledge()
+		w.repo.recent.forget(w.built.edited)
 		for id, o := range w.built.objects {
 			w.repo.remember(id, o)
 		}

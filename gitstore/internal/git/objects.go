@@ -178,9 +178,23 @@ func (c *objectCache) put(key string, o object) {
 	c.add(key, o)
 }
 
+// forget drops objects that are unlikely to be read again.
+func (c *objectCache) forget(ids []OID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, id := range ids {
+		if o, ok := c.young[string(id)]; ok {
+			c.size -= o.footprint()
+		}
+		delete(c.young, string(id))
+		delete(c.old, string(id))
+	}
+}
+
+func (o object) footprint() int { return cap(o.data) + 128 }
+
 func (c *objectCache) add(key string, o object) {
-	const overhead = 128
-	size := cap(o.data) + overhead
+	size := o.footprint()
 	if size > generationSize {
 		return
 	}
