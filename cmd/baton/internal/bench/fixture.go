@@ -135,7 +135,7 @@ func (b *bench) newFixture(tasks, otherFiles int) *fixture {
 	for _, dir := range []string{f.dir, f.twin} {
 		run(dir, "git", "status")
 	}
-	_ = command("", "sync").Run() // where there is one: or the first syncs measured would pay for all of this
+	syncDisks()
 	return f
 }
 

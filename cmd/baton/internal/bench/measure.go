@@ -36,19 +36,28 @@ func (b *bench) medians(actions ...action) []float64 {
 	times := make([][]float64, len(actions))
 	for i := range warmUp + b.runs {
 		for a, act := range actions {
-			began := time.Now()
-			if act(i); i >= warmUp {
-				times[a] = append(times[a], time.Since(began).Seconds()*1000)
+			if ms := millis(func() { act(i) }); i >= warmUp {
+				times[a] = append(times[a], ms)
 			}
 		}
 	}
 	medians := make([]float64, len(actions))
 	for a := range actions {
-		slices.Sort(times[a])
-		medians[a] = times[a][b.runs/2]
+		medians[a] = median(times[a])
 	}
 	return medians
 }
+
+func millis(do func()) float64 {
+	began := time.Now()
+	do()
+	return time.Since(began).Seconds() * 1000
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// syncDisks keeps the next thing measured from paying for what was written before, where there is a program for that.
+func syncDisks() { _ = command("", "sync").Run() }
 
 func table(title string) {
 	fmt.Printf("\n### %s\n\n| | Baton | Compared with | Ratio | Target |\n|---|--:|--:|--:|---|\n", title)

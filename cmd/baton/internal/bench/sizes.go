@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -85,15 +86,20 @@ func (b *bench) memory() {
 	s := startServer(f.dir, b.baton, "mcp")
 	defer s.stop()
 	reads, writes := serverReads(f, s), serverWrites(f, s)
-	fmt.Print("\n### A server's resident memory at 10,000 tasks, one call in ten a write\n\n| After calls | MB | Target |\n|--:|--:|---|\n")
-	for i := 1; i <= 10_000; i++ {
-		if i%10 == 0 {
+	fmt.Print("\n### A server's resident memory at 10,000 tasks\n\n| Calls | Writes | Median MB | Peak MB | Target |\n|--:|--:|--:|--:|---|\n")
+	const window, mixed = 2500, 10_000
+	var samples []float64
+	for i, wrote := 1, 0; i <= 2*mixed; i++ {
+		if i%10 == 0 && i <= mixed {
 			writes[i/10%len(writes)].act(i)
+			wrote++
 		} else {
 			reads[i%len(reads)].act(i)
 		}
-		if i == 1000 || i%5000 == 0 {
-			fmt.Printf("| %d | %.0f | %s |\n", i, s.residentMB(), verdict("< 80", s.residentMB() < 80))
+		if samples = append(samples, s.residentMB()); len(samples) == window {
+			peak := slices.Max(samples)
+			fmt.Printf("| %d to %d | %d | %.1f | %.1f | %s |\n", i-window+1, i, wrote, median(samples), peak, verdict("< 80", peak < 80))
+			samples, wrote = nil, 0
 		}
 	}
 }
