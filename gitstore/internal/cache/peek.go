@@ -2,10 +2,8 @@ package cache
 
 import (
 	"io/fs"
-	"os"
 	"strings"
 
-	"baton/gitstore/internal/inuse"
 	"baton/gitstore/internal/layout"
 )
 
@@ -23,45 +21,37 @@ func (c *Cache) Peek(prefix string) *Glimpse {
 		return nil
 	}
 	g := new(Glimpse)
+	var lister lister
 	for folders := []string{""}; len(folders) > 0; folders = folders[1:] {
-		entries, err := readDir(c.full(folders[0]))
+		atTop := folders[0] == ""
+		err := lister.each(c.full(folders[0]), func(name []byte, isDir bool) {
+			if isDir && name[0] != '.' && prefix != "" {
+				folders = append(folders, folders[0]+string(name)+"/")
+			}
+			if !isDir && (atTop || hasPrefixFold(string(name), prefix)) {
+				c.glimpse(g, folders[0]+string(name), prefix)
+			}
+		})
 		if err != nil {
 			return nil
-		}
-		for _, e := range entries {
-			name, atTop := e.Name(), folders[0] == ""
-			if e.IsDir() && name[0] != '.' && prefix != "" {
-				folders = append(folders, folders[0]+name+"/")
-			}
-			if e.IsDir() || !atTop && !hasPrefixFold(name, prefix) {
-				continue
-			}
-			path := folders[0] + name
-			place := layout.Of(path)
-			if atTop && place.Kind == layout.Task {
-				g.AtTop++
-			}
-			if place.Kind != layout.Config && (!place.HasRecord() || prefix == "" || !hasPrefixFold(place.ID, prefix)) {
-				continue
-			}
-			st, err := lstat(c.full(path))
-			s := &slot{path: path}
-			if c.readOne(job{s, st, err}); s.file != nil {
-				g.Files = append(g.Files, Change{New: s.file})
-			}
 		}
 	}
 	return g
 }
 
-// readDir is os.ReadDir without the sorting.
-func readDir(path string) ([]fs.DirEntry, error) {
-	dir, err := inuse.OpenFile(path, os.O_RDONLY, 0)
-	if err != nil {
-		return nil, err
+func (c *Cache) glimpse(g *Glimpse, path, prefix string) {
+	place := layout.Of(path)
+	if place.Kind == layout.Task && !strings.Contains(path, "/") {
+		g.AtTop++
 	}
-	defer func() { _ = dir.Close() }()
-	return dir.ReadDir(-1)
+	if place.Kind != layout.Config && (!place.HasRecord() || prefix == "" || !hasPrefixFold(place.ID, prefix)) {
+		return
+	}
+	st, err := lstat(c.full(path))
+	s := &slot{path: path}
+	if c.readOne(job{s, st, err}); s.file != nil {
+		g.Files = append(g.Files, Change{New: s.file})
+	}
 }
 
 func hasPrefixFold(s, prefix string) bool {

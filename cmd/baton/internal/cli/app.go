@@ -45,6 +45,7 @@ type app struct {
 // Main runs the process's command line and returns its exit code. An empty
 // version means the one that Go recorded in the binary.
 func Main(version string) int {
+	growStack(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets a commit that has begun finish. A second ends the process.
 	context.AfterFunc(ctx, stop)
@@ -53,6 +54,15 @@ func Main(version string) int {
 		getenv: os.Getenv, now: time.Now, version: cmp.Or(version, builtVersion()),
 	}
 	return a.run(ctx, os.Args[1:])
+}
+
+// growStack makes the stack as large as a write needs while it is still shallow.
+// Growing later would look up and adjust every frame on it, at each doubling.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [24 << 10]byte
+	return frame[i]
 }
 
 func builtVersion() string {
@@ -64,7 +74,7 @@ func builtVersion() string {
 
 func (a *app) run(ctx context.Context, args []string) int {
 	a.progress = a.err.Progress("Reading task files", a.now)
-	root := newRootCmd(a)
+	root := newRootCmd(a, args...)
 	root.SetArgs(args)
 	started := false
 	onStart(root, func() { started = true })

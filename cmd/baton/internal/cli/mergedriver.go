@@ -13,7 +13,7 @@ import (
 	"baton/schema"
 )
 
-func newMergeDriverCmd() *cobra.Command {
+func newMergeDriverCmd(*app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "merge-driver BASE OURS THEIRS PATH",
 		Short: "Merge two copies of a task file (git runs this)",

@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func newRootCmd(a *app) *cobra.Command {
+// newRootCmd has every command, or if args begin with the name of one, those up to it.
+func newRootCmd(a *app, args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "baton",
 		Short: "Tasks for coding agents and people, kept in your git repository",
@@ -29,59 +30,37 @@ baton init --client claude`,
 	flags.BoolVar(&a.json, "json", false, "print JSON")
 	_ = root.MarkPersistentFlagDirname("dir") // the flag exists
 
-	group(root, "Tasks",
-		newAddCmd(a),
-		newListCmd(a),
-		newShowCmd(a),
-		newEditCmd(a),
-		newNoteCmd(a),
-		newNextCmd(a),
-		newStartCmd(a),
-		newDoneCmd(a),
-		newBlockCmd(a),
-		newReopenCmd(a),
-		newGraphCmd(a),
-	)
-	group(root, "Recovery",
-		newRmCmd(a),
-		newRestoreCmd(a),
-		newLogCmd(a),
-		newUndoCmd(a),
-		newRecoverCmd(a),
-	)
-	group(root, "Review",
-		newDiffCmd(a),
-		newCheckCmd(a),
-	)
-	group(root, "Swarm",
-		newStatusCmd(a),
-		newMsgCmd(a),
-		newSyncCmd(a),
-		newRememberCmd(a),
-		newContextCmd(a),
-	)
-	group(root, "Set-up",
-		newInitCmd(a),
-		newMCPCmd(a),
-		newServeCmd(a),
-		newTokenCmd(a),
-		newProjectCmd(a),
-		newImportCmd(a),
-		newExportCmd(a),
-		newDemoCmd(a),
-		newMergeDriverCmd(),
-		newCompletionCmd(a),
-	)
 	setUpHelp(a, root)
+	for _, group := range commandGroups() {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, newCmd := range group.commands {
+			cmd := newCmd(a)
+			cmd.GroupID = group.title
+			if root.AddCommand(cmd); len(args) > 0 && args[0] == cmd.Name() {
+				return root
+			}
+		}
+	}
 	return root
 }
 
-// group adds commands to root under one heading of the help.
-func group(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title})
-	for _, cmd := range commands {
-		cmd.GroupID = title
-		root.AddCommand(cmd)
+// commandGroup is the commands under one heading of the help.
+type commandGroup struct {
+	title    string
+	commands []func(*app) *cobra.Command
+}
+
+func commandGroups() []commandGroup {
+	group := func(title string, commands ...func(*app) *cobra.Command) commandGroup {
+		return commandGroup{title, commands}
+	}
+	return []commandGroup{
+		group("Tasks", newAddCmd, newListCmd, newShowCmd, newEditCmd, newNoteCmd, newNextCmd, newStartCmd, newDoneCmd, newBlockCmd, newReopenCmd, newGraphCmd),
+		group("Recovery", newRmCmd, newRestoreCmd, newLogCmd, newUndoCmd, newRecoverCmd),
+		group("Review", newDiffCmd, newCheckCmd),
+		group("Swarm", newStatusCmd, newMsgCmd, newSyncCmd, newRememberCmd, newContextCmd),
+		// completion describes every command, and so comes last.
+		group("Set-up", newInitCmd, newMCPCmd, newServeCmd, newTokenCmd, newProjectCmd, newImportCmd, newExportCmd, newDemoCmd, newMergeDriverCmd, newCompletionCmd),
 	}
 }
 

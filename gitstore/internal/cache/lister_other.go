@@ -1,0 +1,16 @@
+//go:build !linux
+
+package cache
+
+import "os"
+
+type lister struct{}
+
+// each visits the entries of a folder.
+func (lister) each(path string, visit func(name []byte, isDir bool)) error {
+	entries, err := os.ReadDir(path)
+	for _, e := range entries {
+		visit([]byte(e.Name()), e.IsDir())
+	}
+	return err
+}
