@@ -39,15 +39,13 @@ func (s *Store) Insert(ctx context.Context, matters func(title string) bool, cha
 		return s.Update(ctx, change)
 	}
 	var survey sync.WaitGroup
-	var found []string
-	var clean bool
-	committing := make(chan struct{})
+	var found *cache.Findings
+	attempts, committing := 0, make(chan struct{})
 	w, err := s.update(ctx, func() (*Snapshot, error) {
 		snap, err := s.glance("")
-		if err == nil && snap.partial {
-			// Under the lock, so that it sees every earlier write.
-			survey.Wait()
-			survey.Go(func() { found, clean = s.survey(committing, matters) })
+		// The survey starts under the lock, so that it sees every earlier write.
+		if attempts++; attempts == 1 && err == nil && snap.partial {
+			survey.Go(func() { found = s.survey(committing, matters) })
 		}
 		return snap, err
 	}, change)
@@ -56,11 +54,16 @@ func (s *Store) Insert(ctx context.Context, matters func(title string) bool, cha
 	if err != nil || !w.Snapshot.partial {
 		return w, err
 	}
-	notNew := func(id string) bool { return w.Snapshot.Task(id) == nil }
-	if clean && !slices.ContainsFunc(found, notNew) && !w.Snapshot.anyCopy(matters) {
+	var after *Snapshot
+	switch notNew := func(id string) bool { return w.Snapshot.Task(id) == nil }; {
+	case found == nil || attempts > 1: // in the second case git has changed something since
+		after, err = s.View(context.WithoutCancel(ctx))
+	case found.Faulty || slices.ContainsFunc(found.Matches, notNew) || w.Snapshot.anyCopy(matters):
+		after, err = s.afterSurvey(context.WithoutCancel(ctx), w.Snapshot, w.Commit)
+	default:
 		return w, nil
 	}
-	if after, err := s.afterSurvey(context.WithoutCancel(ctx), w.Snapshot, w.Commit); err != nil {
+	if err != nil {
 		w.warnUnread(err)
 	} else {
 		w.Snapshot = after
@@ -115,12 +118,13 @@ func (s *Store) peek(prefix string) (*Snapshot, error) {
 	return snap, err
 }
 
-func (s *Store) survey(busy <-chan struct{}, matters func(title string) bool) (found []string, clean bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *Store) survey(busy <-chan struct{}, matters func(title string) bool) *cache.Findings {
+	s.filesMu.Lock()
+	defer s.filesMu.Unlock()
 	return s.files.Survey(busy, matters)
 }
 
+// anyCopy reports whether a neighbour has added a task with a title that matters.
 func (s *Snapshot) anyCopy(matters func(title string) bool) bool {
 	for _, copies := range s.Copies() {
 		if slices.ContainsFunc(copies, func(c *Copy) bool { return c.Base == nil && matters(c.Task.Title) }) {

@@ -33,8 +33,10 @@ type Store struct {
 	repo  *git.Repo
 	watch bool
 
+	filesMu sync.Mutex // taken after mu
+	files   *cache.Cache
+
 	mu         sync.Mutex // guards the rest; never held while waiting for the clone's lock
-	files      *cache.Cache
 	neighbours *neighbour.Tracker
 	tables     *tables
 	configs    [2]committedConfig // of the default branch and its upstream
@@ -58,6 +60,8 @@ func Open(dir string, opts Options) (*Store, error) {
 func (s *Store) Close() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.filesMu.Lock()
+	defer s.filesMu.Unlock()
 	s.files.Close()
 	s.neighbours.Close()
 	return s.repo.Close()
@@ -129,7 +133,9 @@ func (s *Store) refresh(scan func() ([]cache.Change, error)) (*Snapshot, error) 
 	if err != nil {
 		return nil, err
 	}
+	s.filesMu.Lock()
 	changes, err := scan()
+	s.filesMu.Unlock()
 	if err != nil {
 		return nil, err
 	}

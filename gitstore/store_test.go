@@ -324,3 +324,22 @@ func TestTheSampleOfFormat1Opens(t *testing.T) {
 		t.Errorf("read %d of %d files; problems: %v", files, want, snap.Problems())
 	}
 }
+
+func TestAnInsertThatGitInterruptsSeesWhatGitBrought(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Write(".tasks/a.yaml", "title: A\n")
+	repo.Commit("Add a")
+	attempts := 0
+	w, err := openStore(t, repo, false).Insert(t.Context(), func(title string) bool { return title == "B" }, func(tx *gitstore.Tx) error {
+		if attempts++; attempts == 1 {
+			repo.Write(".tasks/b.yaml", "title: B\n")
+			repo.Commit("Add b")
+		}
+		return retitle("c", "C")(tx)
+	})
+	must(t, err)
+	if attempts != 2 || w.Snapshot.Task("b") == nil || w.Snapshot.Task("c") == nil {
+		t.Errorf("after %d attempts: b = %v, c = %v", attempts, w.Snapshot.Task("b"), w.Snapshot.Task("c"))
+	}
+	repo.Check()
+}

@@ -47,8 +47,8 @@ func (s *Store) Update(ctx context.Context, change func(*Tx) error) (Written, er
 }
 
 func (s *Store) cold() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.filesMu.Lock()
+	defer s.filesMu.Unlock()
 	return s.files.Cold()
 }
 
@@ -66,10 +66,10 @@ func (s *Store) update(ctx context.Context, look func() (*Snapshot, error), chan
 		if !errors.Is(err, git.ErrStale) {
 			return w, markBusy(err)
 		}
-		if try > 1 {
-			s.mu.Lock()
+		if try > 1 && s.watch {
+			s.filesMu.Lock()
 			s.files.Distrust()
-			s.mu.Unlock()
+			s.filesMu.Unlock()
 		}
 	}
 	return Written{}, busyError{errors.New("the branch or the task's file kept changing during the write; try again")}

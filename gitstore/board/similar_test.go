@@ -55,8 +55,9 @@ func TestACommandThatAddsSeesWhatAServerWould(t *testing.T) {
 	d.Write(".tasks/t7.yaml", "title: Sweep the yard\ndepends_on: [t8]\n")
 	equalList(t, "retitled by hand", similar(add("Sweep yard")), "t7[t8]")
 	equalList(t, "its old title", similar(add("Filler 7")))
+	d.Write(".tasks/t6.yaml", "title: Buy oil\nstatus: done\n")
 	d.Commit("Retitle")
-	theirs := d.branch("a").add("Oil the gate")
+	theirs := d.branch("a").add("Oil the gate", "t6")
 	equalList(t, "only on a neighbour", similar(add("Oil gate")), theirs+"[]")
 
 	d.Write(".tasks/t/t9.yaml", "title: Filler 9\n")

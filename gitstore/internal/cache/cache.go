@@ -21,7 +21,7 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// Cache is not safe for concurrent use.
+// Cache is not safe for concurrent use, but for Peek and Bytes, which use none of its state.
 type Cache struct {
 	repo *git.Repo
 	dir  string

@@ -162,17 +162,17 @@ func (w *world) damage() {
 
 func (w *world) wantSurvey(c *Cache) {
 	w.Helper()
-	found, clean := c.Survey(nil, func(title string) bool { return title == "New" })
-	wantClean, ids := true, map[string]bool{}
+	found := c.Survey(nil, func(title string) bool { return title == "New" })
+	faulty, ids := false, map[string]bool{}
 	for path, title := range w.titles() {
 		id := layout.Of(path).ID
-		wantClean, ids[id] = wantClean && title != fault && !ids[id], true
-		if clean && title == "New" && !slices.Contains(found, id) {
+		faulty, ids[id] = faulty || title == fault || ids[id], true
+		if title == "New" && !slices.Contains(found.Matches, id) {
 			w.Fatalf("the survey missed %s", path)
 		}
 	}
-	if clean != wantClean {
-		w.Fatalf("the survey says clean = %v of %v", clean, w.titles())
+	if found.Faulty != faulty {
+		w.Fatalf("the survey says faulty = %v of %v", found.Faulty, w.titles())
 	}
 }
 
@@ -239,4 +239,24 @@ func TestAFolderThatChangedInThisTickIsListedAgain(t *testing.T) {
 	if at := c.byPrefix()["a/"].listedAt; at != (stat{}) {
 		t.Errorf("the folder's stat is trusted: %+v", at)
 	}
+}
+
+func TestAFolderThatCannotBeReadIsOneFaultUntilItCan(t *testing.T) {
+	w := newWorld(t, 0)
+	c, known := w.open(Options{}), map[string]string{}
+	w.wantCurrent("the cache", c, known)
+	w.must(os.Chmod(w.full("a"), 0))
+	defer func() { _ = os.Chmod(w.full("a"), 0o777) }()
+	if _, err := os.ReadDir(w.full("a")); err == nil {
+		t.Skip("permissions do not bind this user")
+	}
+	for _, want := range []int{31, 0} {
+		changes, err := c.Refresh()
+		w.must(err)
+		if w.apply(known, changes); len(changes) != want || len(known) != 31 || known["a"] != fault {
+			t.Fatalf("%d changes, want %d; they leave %v", len(changes), want, known)
+		}
+	}
+	w.must(os.Chmod(w.full("a"), 0o777))
+	w.wantCurrent("the cache", c, known)
 }

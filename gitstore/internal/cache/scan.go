@@ -23,6 +23,7 @@ type visit struct {
 	within   []string // its sub-folders
 	jobs     []job    // the files that are new or may have changed
 	gone     []*slot
+	moved    int // slots that were not where the listing has them
 	err      error
 }
 
@@ -50,6 +51,9 @@ func (c *Cache) scan() ([]Change, error) {
 		delete(left, v.prefix)
 		drop(v.gone)
 		jobs = append(jobs, v.jobs...)
+		if v.listedAt != (stat{}) { // saving ends the search for them, which costs far less than reading a file
+			c.unsaved += v.moved / 32
+		}
 	}
 	for _, f := range left {
 		drop(f.slots)
@@ -101,8 +105,11 @@ func (c *Cache) walk() ([]*visit, error) {
 
 // fail makes the folder's fault stand in for its files.
 func (v *visit) fail() {
-	s := &slot{path: strings.TrimSuffix(v.prefix, "/")}
-	*v = visit{folder: v.folder, err: v.err, slots: []*slot{s}, jobs: []job{{slot: s, err: v.err}}, gone: v.folder.slots}
+	s, gone := &slot{path: strings.TrimSuffix(v.prefix, "/")}, v.folder.slots
+	if len(gone) == 1 && gone[0].path == s.path { // a fault that lasts is no change
+		s, gone = gone[0], nil
+	}
+	*v = visit{folder: v.folder, err: v.err, slots: []*slot{s}, jobs: []job{{slot: s, err: v.err}}, gone: gone}
 }
 
 // run compares the folder at path with its slots. On a local file system it lists
@@ -191,7 +198,7 @@ func (v *visit) match(names []string, lstat func(name string) (stat, error)) err
 		found := v.slots[i]
 		if old := rest[found.path]; old != nil {
 			delete(rest, found.path)
-			v.slots[i] = old
+			v.slots[i], v.moved = old, v.moved+1
 		}
 		v.check(v.slots[i], found.stat)
 	}

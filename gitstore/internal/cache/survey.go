@@ -6,19 +6,27 @@ import (
 	"baton/gitstore/internal/layout"
 )
 
+// Findings are what a Survey found.
+type Findings struct {
+	// Matches has the id of each task whose title matches, and may have some whose title did until lately.
+	Matches []string
+	// Faulty means that a file cannot be read, or that two may share an id.
+	Faulty bool
+}
+
 // Survey checks every file as Refresh does, but unpacks none, and leaves it to the
-// next Refresh or Reread to return them. found has the id of each task whose title
-// matches, and may have some whose title did until lately. clean means that every
-// file can be read, and that no two share an id. It leaves a core free until busy is closed.
-func (c *Cache) Survey(busy <-chan struct{}, matches func(title string) bool) (found []string, clean bool) {
+// next Refresh or Reread to return them. It leaves a core free until busy is closed.
+// If it returns nil, it could not do that, and only a Refresh will tell why.
+func (c *Cache) Survey(busy <-chan struct{}, matches func(title string) bool) *Findings {
 	if c.told { // a scan would lose changes that callers wait for
-		return nil, false
+		return nil
 	}
+	found := new(Findings)
 	c.busy = busy
 	defer func() { c.busy = nil }()
 	look := func(s *slot) {
 		if s.title != "" && matches(s.title) {
-			found = append(found, layout.Of(s.path).ID)
+			found.Matches = append(found.Matches, layout.Of(s.path).ID)
 		}
 	}
 	// What can use only one core comes first.
@@ -29,18 +37,16 @@ func (c *Cache) Survey(busy <-chan struct{}, matches func(title string) bool) (f
 		}
 	}
 	if _, err := c.scan(); err != nil {
-		return nil, false
+		return nil
 	}
 	for s := range c.slots() {
-		if s.packed != "" {
-			continue
+		if s.packed == "" {
+			found.Faulty = found.Faulty || s.file.Err != nil
+			look(s)
 		}
-		if s.file.Err != nil {
-			return nil, false
-		}
-		look(s)
 	}
-	return found, !c.doubled()
+	found.Faulty = found.Faulty || c.doubled()
+	return found
 }
 
 // doubled reports whether two tasks or memories may share an id. An id has only

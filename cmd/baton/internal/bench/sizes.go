@@ -57,6 +57,7 @@ func (b *bench) medium() {
 	for p := range b.probes(f) {
 		b.at10k[p.name] = b.besideGit(f, p, p.target)
 	}
+	b.besideGit(f, probe{name: "`baton note --json`", writes: true, act: func(int) { run(f.dir, b.baton, "note", "--json", f.next(), f.sentence(20)) }}, 0)
 }
 
 func (b *bench) amongOtherFiles() {
