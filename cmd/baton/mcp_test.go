@@ -166,6 +166,8 @@ func TestMCPCancelsAWait(t *testing.T) {
 	if a := p.ask(mcpCall(1, "status", "{}")); a.Error.Code != -32600 {
 		t.Errorf("an id that is in use: %v", a.Error)
 	}
+	// Calls start in order. The SDK itself answers one that is cancelled before it has started.
+	p.wants(p.ask(mcpCall(4, "status", "{}")), `"status":"ok"`)
 	p.wants(p.ask(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}}`+"\n"), `"status":"cancelled"`)
 	p.wants(p.ask(mcpCall(2, "task_create", `{"title":"Later"}`)), `"status":"todo"`)
 	p.wants(p.ask(mcpCall(3, "task_list", `{"status":"in_progress"}`)), `"total":0`)
