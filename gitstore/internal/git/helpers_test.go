@@ -220,7 +220,7 @@ func (c checkout) snapshot(r *Repo) map[string]string {
 	return all
 }
 
-// sound checks the repository, and that no lock, journal or scratch file is left.
+// sound checks the repository, and that no lock, journal or scratch file is left but what the last write retired.
 func (c checkout) sound(r *Repo) {
 	c.Helper()
 	c.git("fsck", "--strict", "--no-dangling")
@@ -229,12 +229,19 @@ func (c checkout) sound(r *Repo) {
 
 func (c checkout) tidy(r *Repo) {
 	c.Helper()
-	ok(c, filepath.WalkDir(r.CommonDir, func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".lock") || path == r.journalPath() || filepath.Dir(path) == r.scratchDir() {
+	retiredBy := map[string]bool{}
+	ok(c, filepath.WalkDir(r.CommonDir, func(path string, d fs.DirEntry, err error) error {
+		if inScratch := filepath.Dir(path) == r.scratchDir(); inScratch && strings.HasSuffix(path, retiredSuffix) {
+			write, _, _ := strings.Cut(d.Name(), "-")
+			retiredBy[write] = true
+		} else if inScratch || strings.HasSuffix(path, ".lock") || path == r.journalPath() {
 			c.Fatalf("%s was left behind", path)
 		}
 		return err
 	}))
+	if len(retiredBy) > 1 {
+		c.Fatalf("the files that %d writes retired are still there", len(retiredBy))
+	}
 }
 
 // gone stands for no file.

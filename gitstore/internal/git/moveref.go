@@ -48,6 +48,7 @@ func (w *write) moveRef(ctx context.Context) error {
 	}
 	// The lock stays a lock, and a separate file becomes the ref.
 	path := r.refPath(r.GitDir, cmp.Or(w.head.Ref, "HEAD"))
+	w.scratch.retire(path)
 	err := w.scratch.move(w.stagedRef, path)
 	if err != nil && removeEmptyFolder(path) {
 		err = w.scratch.move(w.stagedRef, path)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,6 +24,8 @@ type scratch struct {
 	made        int
 	litter      map[string]bool
 	unsynced    []*os.File
+	retired     []string
+	sweeping    sync.WaitGroup
 	undo        []func() error
 	frees       []func()
 }
@@ -37,9 +40,13 @@ func (r *Repo) newScratch(config settings) (*scratch, error) {
 		shared: isTrue(sharing) && sharing != "umask",
 		litter: map[string]bool{},
 	}
-	left, err := os.ReadDir(s.dir)
-	for _, e := range left { // by a writer that was killed before it had a journal
-		_ = os.Remove(filepath.Join(s.dir, e.Name()))
+	left, err := os.ReadDir(s.dir) // what the last writer retired, or all it made if it was killed before it had a journal
+	if len(left) > 0 {
+		s.sweeping.Go(func() {
+			for _, e := range left {
+				_ = os.Remove(filepath.Join(s.dir, e.Name()))
+			}
+		})
 	}
 	if absent(err) {
 		_, err = makeDirs(s.dir, true)
@@ -49,10 +56,27 @@ func (r *Repo) newScratch(config settings) (*scratch, error) {
 
 // name returns an unused path, which close removes.
 func (s *scratch) name() string {
-	s.made++
-	path := filepath.Join(s.dir, s.prefix+strconv.Itoa(s.made))
+	path := s.unused()
 	s.litter[path] = true
 	return path
+}
+
+func (s *scratch) unused() string {
+	s.made++
+	return filepath.Join(s.dir, s.prefix+strconv.Itoa(s.made))
+}
+
+const retiredSuffix = ".old"
+
+// retire gives a file that is about to be replaced a second name, or returns "" if it can't.
+// Freeing the file's blocks may wait for the disk, so the next write does that beside its work.
+func (s *scratch) retire(path string) string {
+	second := s.unused() + retiredSuffix
+	if link(path, second) != nil {
+		return ""
+	}
+	s.retired = append(s.retired, second)
+	return second
 }
 
 // buffer returns memory that is valid until close.
@@ -137,10 +161,9 @@ func (s *scratch) replace(from, to string, old workFile) error {
 	undo := func() error { return inuse.Remove(to) }
 	if old.info != nil {
 		// A second name for the old file brings it back even when the disk is full.
-		backup := s.name()
-		linked := link(to, backup) == nil
+		backup := s.retire(to)
 		undo = func() (err error) {
-			if !linked {
+			if backup == "" {
 				if backup, err = s.create(old.data, old.info.Mode().Perm(), false); err != nil {
 					return err
 				}
@@ -191,7 +214,11 @@ func (s *scratch) close() {
 	for path := range s.litter {
 		_ = os.Remove(path)
 	}
+	s.sweeping.Wait()
 	if s.made > 2*packThreshold { // a folder that was once large stays slow to list
+		for _, path := range s.retired {
+			_ = os.Remove(path)
+		}
 		_ = os.Remove(s.dir)
 	}
 }
