@@ -2,6 +2,7 @@ package gitstore
 
 import (
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"sync/atomic"
 
@@ -18,6 +19,7 @@ type Record struct {
 	Trashed bool
 
 	files []*cache.File // the one that the next write keeps comes first
+	links uint64        // the linkBit of its parent and of each dependency
 	memo  atomic.Pointer[[]byte]
 }
 
@@ -38,7 +40,23 @@ func newRecord(files []*cache.File) *Record {
 			r.Task = schema.MergeTasks(nil, r.Task, other.Task)
 		}
 	}
+	if r.Task != nil {
+		r.links = linkBit(r.Task.Parent)
+		for _, id := range r.Task.DependsOn {
+			r.links |= linkBit(id)
+		}
+	}
 	return r
+}
+
+var linkSeed = maphash.MakeSeed()
+
+// linkBit lets a search for links to id pass over most records without fetching their tasks from memory.
+func linkBit(id string) uint64 {
+	if id == "" {
+		return 0
+	}
+	return 1 << (maphash.String(linkSeed, id) % 64)
 }
 
 // Path is the record's file, relative to the top of the worktree.

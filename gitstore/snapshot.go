@@ -110,6 +110,18 @@ func (s *Snapshot) Task(id string) *Record { return s.tasks.get(id) }
 // Tasks yields every task, those in the trash too, in no order.
 func (s *Snapshot) Tasks() iter.Seq[*Record] { return s.tasks.all() }
 
+// LinkedTo yields the tasks, those in the trash too, that depend on id or have it as their parent.
+func (s *Snapshot) LinkedTo(id string) iter.Seq[*Record] {
+	return func(yield func(*Record) bool) {
+		bit := linkBit(id)
+		for r := range s.tasks.all() {
+			if r.links&bit != 0 && (r.Task.Parent == id || slices.Contains(r.Task.DependsOn, id)) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
 // Memory returns the memory with this id, which may be in the trash, or nil.
 func (s *Snapshot) Memory(id string) *Record { return s.memories.get(id) }
 

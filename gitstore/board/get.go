@@ -30,11 +30,14 @@ func (b *Board) Get(ctx context.Context, call Call, id string) (Detail, error) {
 		d.Parent = &parent[0]
 	}
 	var dependents, children []entry
-	for other := range v.visible() {
-		if other.Parent == e.ID && !other.deleted {
+	for other := range v.entriesOf(v.snap.LinkedTo(e.ID)) {
+		if other.deleted || !v.sees(other.Project) {
+			continue
+		}
+		if other.Parent == e.ID {
 			children = append(children, other)
 		}
-		if slices.Contains(other.DependsOn, e.ID) && !other.deleted {
+		if slices.Contains(other.DependsOn, e.ID) {
 			dependents = append(dependents, other)
 		}
 	}

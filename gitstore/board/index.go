@@ -75,9 +75,12 @@ func (ix *index) entry(id string) (entry, bool) {
 }
 
 // entries yields every task, deleted ones too, in no order.
-func (ix *index) entries() iter.Seq[entry] {
+func (ix *index) entries() iter.Seq[entry] { return ix.entriesOf(ix.snap.Tasks()) }
+
+// entriesOf yields the tasks of these records, and all that a neighbour changed.
+func (ix *index) entriesOf(records iter.Seq[*gitstore.Record]) iter.Seq[entry] {
 	return func(yield func(entry) bool) {
-		for r := range ix.snap.Tasks() {
+		for r := range records {
 			if (len(ix.overlaid) == 0 || !ix.overlaid[r]) && !yield(localEntry(r)) {
 				return
 			}
