@@ -22,7 +22,7 @@ func renderRecord(fields []field) ([]byte, error) {
 	if err := checkFields(fields); err != nil {
 		return nil, err
 	}
-	e := emitter{out: make([]byte, 0, 512)}
+	e := emitter{out: make([]byte, 0, sizeHint(fields))}
 	for _, f := range fields {
 		if !f.empty() {
 			e.entry("", f)
@@ -32,6 +32,17 @@ func renderRecord(fields []field) ([]byte, error) {
 		return nil, errFileTooLarge()
 	}
 	return e.out, nil
+}
+
+// sizeHint is enough room for most files: growing would copy them, and leave up to half of the memory unused.
+func sizeHint(fields []field) int {
+	size := 384
+	for _, f := range fields {
+		if text, ok := f.ptr.(*string); ok {
+			size += len(*text) + len(*text)/16
+		}
+	}
+	return size
 }
 
 func (e *emitter) write(parts ...string) {

@@ -119,6 +119,10 @@ func (a *app) board() (*board.Board, error) {
 // putOffCollection lets the process reach 128 MB, not 4, before the first garbage
 // collection. Most of what a command allocates is the board, which it keeps.
 func putOffCollection() {
+	var past debug.GCStats
+	if debug.ReadGCStats(&past); past.NumGC > 0 { // it may be past the limit, where the runtime would thrash
+		return
+	}
 	limit := debug.SetMemoryLimit(128 << 20)
 	percent := debug.SetGCPercent(-1)
 	runtime.AddCleanup(new([32]byte), func(struct{}) {

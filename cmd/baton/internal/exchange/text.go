@@ -19,9 +19,11 @@ import (
 
 // decode turns a file's bytes into text whose lines end in "\n".
 func (l *list) decode(data []byte, where string) (string, error) {
-	data, _, err := transform.Bytes(textunicode.BOMOverride(transform.Nop), data)
-	if err != nil {
-		return "", err
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // only then can it have a byte order mark, and need a copy
+		var err error
+		if data, _, err = transform.Bytes(textunicode.BOMOverride(transform.Nop), data); err != nil {
+			return "", err
+		}
 	}
 	text := strings.TrimRight(string(data), "\x1a") // the end-of-file mark of DOS
 	if before, _, found := strings.Cut(text, "\x00"); found {
