@@ -1,8 +1,8 @@
 package main
 
 import (
-	"fmt"
 	"iter"
+	"sync"
 )
 
 // probe is one of Baton's calls, with what it is held against at 10,000 tasks.
@@ -73,21 +73,25 @@ func (b *bench) probes(f *fixture) iter.Seq[probe] {
 }
 
 // besideGit measures p in turn with its counterpart in plain git, and prints the row.
-func (b *bench) besideGit(f *fixture, p probe, target float64) float64 {
+func (b *bench) besideGit(f *fixture, p probe, target float64) {
 	name, git := "`git grep`", f.gitGrep
 	if p.writes {
 		name, git = "`git add`, `commit`", f.gitCommit
 	}
 	ms := b.medians(p.act, git)
 	row(p.name, ms[0], name, ms[1], target)
-	return ms[0]
 }
 
-// beside10k measures p, and prints the row that compares it with a plain board of 10,000 tasks.
-func (b *bench) beside10k(f *fixture, p probe, target float64) {
-	if b.at10k[p.name] == 0 {
-		panic(fmt.Errorf("this scenario is compared with 10k; add that to -only"))
+// besidePlain measures every call in f, in turn with the same on a plain board of
+// 10,000 tasks. quiet is held while that board is called.
+func (b *bench) besidePlain(f, plain *fixture, quiet sync.Locker, name string, target float64) {
+	next, stop := iter.Pull(b.probes(plain))
+	defer stop()
+	for p := range b.probes(f) {
+		same, _ := next()
+		lock, unlock := func(int) { quiet.Lock() }, func(int) { quiet.Unlock() }
+		// The same git command comes before each, so that both find the processor's caches alike.
+		ms := b.medians(plain.gitGrep, p.act, lock, plain.gitGrep, same.act, unlock)
+		row(p.name, ms[1], name, ms[4], target)
 	}
-	// Git runs in between here too, or the processor's caches would be warmer than they were there.
-	row(p.name, b.medians(p.act, f.gitGrep)[0], "above", b.at10k[p.name], target)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,7 +25,7 @@ func inBackground(group *errgroup.Group, work func()) {
 
 func (b *bench) crowded() {
 	table("10,000 tasks with 200 branches and 8 busy worktrees, compared with none")
-	f := b.newFixture(10_000, 0)
+	f, plain := b.newFixture(10_000, 0), b.newFixture(10_000, 0)
 	// Each branch leaves main at another commit, and finishes a task.
 	scratch := f.dir + "-scratch"
 	run(f.dir, "git", "worktree", "add", "-q", "--detach", scratch)
@@ -37,6 +38,7 @@ func (b *bench) crowded() {
 
 	ctx, stop := context.WithCancel(context.Background())
 	var group errgroup.Group
+	var quiet sync.RWMutex
 	defer func() {
 		stop()
 		check(group.Wait())
@@ -49,14 +51,16 @@ func (b *bench) crowded() {
 		inBackground(&group, func() {
 			defer s.stop()
 			for n := 0; ctx.Err() == nil; n++ {
-				s.update(agent, id, "in_progress", fmt.Sprint("Step ", n))
+				func() {
+					quiet.RLock()
+					defer quiet.RUnlock()
+					s.update(agent, id, "in_progress", fmt.Sprint("Step ", n))
+				}()
 				time.Sleep(time.Second)
 			}
 		})
 	}
-	for p := range b.probes(f) {
-		b.beside10k(f, p, 2)
-	}
+	b.besidePlain(f, plain, &quiet, "none", 2)
 }
 
 func (b *bench) swarm() {

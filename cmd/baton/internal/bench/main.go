@@ -22,8 +22,6 @@ type bench struct {
 	dir   string // scratch
 	baton string
 	runs  int
-	// at10k keeps the figures that the crowd scenario is compared with.
-	at10k map[string]float64
 }
 
 func main() {
@@ -35,13 +33,13 @@ func main() {
 		{"swarm", (*bench).swarm}, {"memory", (*bench).memory}, {"log", (*bench).longHistory}, {"100k", (*bench).large},
 		{"import", (*bench).imports},
 	}
-	only := flag.String("only", "", "run only these of 1k,10k,files,crowd,swarm,memory,log,100k,import (crowd is compared with 10k)")
+	only := flag.String("only", "", "run only these of 1k,10k,files,crowd,swarm,memory,log,100k,import")
 	runs := flag.Int("runs", 31, "how many times each thing is measured")
 	keep := flag.Bool("keep", false, "keep the scratch repositories")
 	flag.Parse()
 
 	gittest.Isolate()
-	b := &bench{dir: must(os.MkdirTemp("", "baton-bench")), runs: *runs, at10k: map[string]float64{}}
+	b := &bench{dir: must(os.MkdirTemp("", "baton-bench")), runs: *runs}
 	defer func() {
 		if *keep {
 			log.Println("kept", b.dir)

@@ -2,10 +2,10 @@ package main
 
 import (
 	"fmt"
-	"iter"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -55,7 +55,7 @@ func (b *bench) medium() {
 	run(f.twin, b.baton, "list")
 	fmt.Printf("| first call in a fresh clone | %d ms | | | |\n", time.Since(began).Milliseconds())
 	for p := range b.probes(f) {
-		b.at10k[p.name] = b.besideGit(f, p, p.target)
+		b.besideGit(f, p, p.target)
 	}
 	b.besideGit(f, probe{name: "`baton note --json`", writes: true, act: func(int) { run(f.dir, b.baton, "note", "--json", f.next(), f.sentence(20)) }}, 0)
 }
@@ -70,15 +70,7 @@ func (b *bench) amongOtherFiles() {
 
 func (b *bench) large() {
 	table("100,000 tasks, compared with 10,000")
-	large, medium := b.newFixture(100_000, 0), b.newFixture(10_000, 0)
-	next, stop := iter.Pull(b.probes(medium))
-	defer stop()
-	for p := range b.probes(large) {
-		same, _ := next()
-		// The same git command comes before each, so that both find the processor's caches alike.
-		ms := b.medians(medium.gitGrep, p.act, medium.gitGrep, same.act)
-		row(p.name, ms[1], "10,000 tasks", ms[3], 12)
-	}
+	b.besidePlain(b.newFixture(100_000, 0), b.newFixture(10_000, 0), new(sync.Mutex), "10,000 tasks", 12)
 }
 
 func (b *bench) memory() {
