@@ -63,6 +63,8 @@ func counts(snap *gitstore.Snapshot, c *gitstore.Copy, local *gitstore.Record) b
 		return c.Base == nil // otherwise the file was removed here, on purpose
 	case c.TookBack(local.Task.State):
 		return true
+	case c.Redid && c.Task.State.Equal(local.Task.State):
+		return true // or the word of a neighbour that took it back would stand
 	case c.Task.State.Equal(local.Task.State), c.Base != nil && c.Task.State.Equal(c.Base.State):
 		return false
 	case c.Base != nil && local.Task.State.Equal(c.Base.State):

@@ -324,3 +324,32 @@ func TestADeletionThatWasSquashedAndUndoneWarnsNobody(t *testing.T) {
 	b.sees(id, "open")
 	equalList(t, "warnings", warnings())
 }
+
+func TestAHoldThatOutlivesItsRevertOnItsOwnBranchCountsEverywhere(t *testing.T) {
+	for name, catchUp := range map[string][]string{"merge": {"merge", "--no-edit", "main"}, "rebase": {"rebase", "main"}} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			id := d.add("A")
+			holder, before := d.branch("holder"), d.branch("before")
+			holder.set("ada", id, "in_progress", "")
+			holder.add("So that the squash is unlike any one commit")
+			d.Git("merge", "--squash", "holder")
+			d.Git("commit", "-q", "-m", "Squash")
+			between := d.branch("between")
+			d.Git("revert", "--no-edit", "HEAD")
+			desks := map[string]*desk{"main": d, "holder": holder, "before": before, "between": between, "after": d.branch("after")}
+			for name, other := range desks {
+				equal(t, "after the revert, the owner on "+name, other.get(id).Owner, "")
+			}
+			holder.Git(catchUp...)
+			for name, other := range desks {
+				equal(t, "the owner on "+name, other.get(id).Owner, "ada")
+				other.refuses(board.Held, func() error { return second(other.try("bob", id, board.Fields{Status: "in_progress"})) })
+			}
+			holder.set("ada", id, "open", "")
+			for name, other := range desks {
+				equal(t, "once released, the owner on "+name, other.get(id).Owner, "")
+			}
+		})
+	}
+}

@@ -9,7 +9,7 @@ import (
 	"baton/schema"
 )
 
-const diskKind = "baton neighbours 1"
+const diskKind = "baton neighbours 2"
 
 func (t *Tracker) diskName() string {
 	return filepath.Join(t.graph.repo.GitDir, "baton", "neighbours.cache")
@@ -27,7 +27,7 @@ func (t *Tracker) load() {
 		name := r.String()
 		f := &fork{tip: oid(), tasks: oid(), base: oid(), time: r.Int(), idle: r.Bool(), rewound: r.Bool(), changes: make([]Change, r.Len())}
 		for i := range f.changes {
-			c := Change{File: r.String(), Blob: oid(), baseBlob: oid(), Trashed: r.Bool(), WasTrashed: r.Bool(), Had: r.Bool(), Task: r.Task()}
+			c := Change{File: r.String(), Blob: oid(), baseBlob: oid(), Trashed: r.Bool(), WasTrashed: r.Bool(), Had: r.Bool(), Redid: r.Bool(), Task: r.Task()}
 			if r.Bool() {
 				c.Base = r.Task()
 			}
@@ -63,7 +63,7 @@ func (t *Tracker) saveIfWorthIt() {
 			for _, s := range [...]string{c.File, string(c.Blob), string(c.baseBlob)} {
 				w.String(s)
 			}
-			for _, b := range [...]bool{c.Trashed, c.WasTrashed, c.Had} {
+			for _, b := range [...]bool{c.Trashed, c.WasTrashed, c.Had, c.Redid} {
 				w.Bool(b)
 			}
 			w.Task(c.Task)

@@ -32,6 +32,9 @@ type Change struct {
 	Had bool
 	// Undid lists the later states that the neighbour has had and taken back.
 	Undid []schema.State
+	// Redid means that the neighbour's state was taken back in its own history, and
+	// yet is there again, as after a merge or rebase that brought in a revert.
+	Redid bool
 
 	File           string // relative to the tasks folder
 	Blob, baseBlob git.OID

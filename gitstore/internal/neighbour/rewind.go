@@ -68,7 +68,7 @@ func (v *versions) markHad(f *fork, ours []*node) error {
 }
 
 // markUndid finds the states that the neighbour's commits took back, also in
-// files that have ended up as they began.
+// files that have ended up as they began, and those that it has again.
 func (v *versions) markUndid(f *fork, theirs []*node) error {
 	replaced, _, err := v.replacedBy(theirs)
 	at := f.positions()
@@ -93,10 +93,24 @@ func (v *versions) markUndid(f *fork, theirs []*node) error {
 		if err != nil {
 			return err
 		}
-		if old == nil || c.Task == nil || !old.Since.After(c.Task.Since) {
+		switch {
+		case old == nil || c.Task == nil:
 			continue
+		case old.Since.After(c.Task.Since):
+			c.Undid = append(c.Undid, old.State)
+		case !old.State.Equal(c.Task.State):
+			continue
+		default:
+			next, err := v.task(place.ID, d.New)
+			if err != nil {
+				return err
+			}
+			if next == nil || !old.Since.After(next.Since) {
+				continue
+			}
+			c.Redid = true
 		}
-		if c.Undid, f.rewound = append(c.Undid, old.State), true; known {
+		if f.rewound = true; known {
 			f.changes[i] = c
 		} else {
 			at[place.ID], f.changes = len(f.changes), append(f.changes, c)
@@ -113,7 +127,7 @@ func (c *Change) TookBack(state schema.State) bool { return slices.ContainsFunc(
 func markTakenBack(copies []*Copy) {
 	for _, undoer := range copies {
 		for i := 0; len(undoer.Undid) > 0 && i < len(copies); i++ {
-			if c := copies[i]; !c.Trashed && (undoer.Default || !c.Default) && undoer.TookBack(c.Task.State) {
+			if c := copies[i]; !c.Trashed && !c.Redid && (undoer.Default || !c.Default) && undoer.TookBack(c.Task.State) {
 				c.Had = true
 			}
 		}
