@@ -28,7 +28,7 @@ type Cache struct {
 	opts Options
 	now  func() time.Time
 
-	folders []*folder // parents first; nil until loaded
+	folders []*folder // nil until loaded
 	scanned bool
 	told    bool // callers know the files, and so all are unpacked
 	unsaved int  // files read since the cache was loaded or saved

@@ -9,7 +9,7 @@ import (
 )
 
 // localStatAt is statAt for a file system that answers at once. It allocates
-// nothing and does not tell the scheduler, which over a large board saves a fifth.
+// nothing and does not tell the scheduler, which adds up over a large board.
 func localStatAt(fd int, name string) (stat, error) {
 	var text [64]byte
 	if copy(text[:], name) == len(text) { // no room for the final zero
