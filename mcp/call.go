@@ -167,9 +167,6 @@ func (c *call) limit(asked int) int {
 	return min(cmp.Or(asked, defaultLimit), maxLimit)
 }
 
-// forceParam is for the rare text that only looks like a credential. The refusal names it.
-func forceParam(into *bool) param { return param{name: "force", into: into, hidden: true} }
-
 func waitParam(into *time.Duration) param {
 	return param{name: "wait_secs", into: into, field: "wait", doc: "At most 120; many clients give up at 60"}
 }

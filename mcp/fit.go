@@ -55,6 +55,10 @@ func fit(res result) json.RawMessage {
 func cutObject(object map[string]any, width int) map[string]any {
 	out, counts := map[string]any{}, map[string]int{}
 	for key, value := range object {
+		if key == "lost" || key == "changed" || key == "inbox" { // the notices
+			out[key] = value
+			continue
+		}
 		out[key], counts[key+"_omitted"] = cutValue(key, value, width)
 	}
 	for key, omitted := range counts {
@@ -96,8 +100,7 @@ func cutList(key string, list []any, width int) []any {
 	kept, size := []any{}, 0
 	for _, entry := range entries {
 		entry, _ = cutValue("", entry, width)
-		// The inbox is short, and told only once.
-		if size += len(encode(entry)) + 1; size > width && len(kept) > 0 && key != "inbox" {
+		if size += len(encode(entry)) + 1; size > width && len(kept) > 0 {
 			break
 		}
 		kept = append(kept, entry)

@@ -110,7 +110,7 @@ func TestEverythingAtItsLimitStillFits(t *testing.T) {
 		c.call("message_send", `"agent":"bob", "to":"ada", "text":%s`, text(schema.MaxMessage))
 	}
 	c.call("todo", `"action":"create", "client_mutation_id":"k", "agent":"ada", "status":"blocked", "content":%s, "description":%s, "note":%s, "labels":%s, "paths":%[4]s`,
-		text(schema.MaxTitle), text(schema.MaxDescription), text(schema.MaxNote), encode(names)).is(`"status":"created", "item.truncated":true`).has("inbox.4", "item.labels_omitted")
+		text(schema.MaxTitle), text(schema.MaxDescription), text(schema.MaxNote), encode(names)).is(`"status":"created", "item.truncated":true`).is(`"inbox_more":4`).has("inbox.0", "item.labels_omitted").lacks("inbox.0.truncated")
 	c.call("task_list", `"agent":"ada"`).is(`"count":1, "tasks.0.truncated":true`)
 	c.call("message_list", `"agent":"ada"`).has("next_before")
 	c.call("claim", `"agent":"ada", "reason":"all", "paths":%s`, encode(names)).has("new_paths_omitted")

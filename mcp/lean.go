@@ -1,11 +1,9 @@
 package mcp
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
 
 // leanTool is how the lean profile lists one of the tools. It runs the same code, and accepts the arguments that it does not show.
@@ -63,11 +61,6 @@ func thin(params []param, shows []string) []param {
 		}
 	}
 	return params
-}
-
-// retryKey makes a filing safe to repeat without a key of the caller's: the same agent files the same thing once in a day.
-func retryKey[T any](agent string, request T) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, agent, time.Now().UTC().Format(time.DateOnly), encode(request))))
 }
 
 func leanInstructions(agent string) string {

@@ -146,3 +146,54 @@ func TestAnAgentThatMayHaveMovedGetsOneHint(t *testing.T) {
 	c.call("task_create", `"agent":"ada", "title":"Two"`).says("warnings.0", "feature", "pass that as worktree")
 	c.call("task_create", `"agent":"ada", "title":"Three"`).lacks("warnings")
 }
+
+func TestWhatWasFinishedOrDeletedCanBeFiledAgain(t *testing.T) {
+	l := startLean(t)
+	first := l.file(`"title":"Run the backup"`)
+	l.says(`Saved: done\.`, "task_update", `"task_id":%q, "status":"done"`, first)
+	second := l.file(`"title":"Run the backup"`)
+	_, err := l.board.Delete(t.Context(), board.Call{Caller: readWrite}, board.DeleteRequest{IDs: []string{second}})
+	must(t, err)
+	l.file(`"title":"Run the backup"`)
+
+	const plan = `"tasks":[{"key":"a","title":"A"},{"key":"b","title":"B"}]`
+	filed, a := l.says(`Filed: a=(\w+) b=\w+`, "task_create", plan)
+	l.says(`Saved: done\.`, "task_update", `"task_id":%q, "status":"done"`, a)
+	if _, again := l.says(`Filed: a=(\w+) b=`+filed[len(filed)-len(a):], "task_create", plan); again == a {
+		t.Errorf("%s was not filed again", a)
+	}
+}
+
+func TestUnnamedClientsDoNotShareTheirRetries(t *testing.T) {
+	t.Parallel()
+	repo := gittest.New(t)
+	for range 2 {
+		l := lean{connectBoard(t, repo, openBoard(t, repo, board.Options{Watch: true}), readWrite, Options{Lean: true})}
+		l.says(`Filed \w+\..*`, "task_create", `"title":"Mine"`)
+	}
+}
+
+func TestLongNewsArrivesWholeInBothProfiles(t *testing.T) {
+	l := startLean(t)
+	for agent, listener := range map[string]*client{"ada": l.client, "bob": connect(t, l.repo, readWrite, Options{})} {
+		id := l.file(`"title":%q, "description":%q`, agent, strings.Repeat("d", 100_000))
+		l.says(`Took .*`, "task_update", `"agent":%q, "task_id":%q, "status":"in_progress"`, agent, id)
+		for i := range 6 {
+			l.says(`Saved\.`, "task_update", `"agent":"lead", "task_id":%q, "note":"%s end %d"`, id, strings.Repeat(`line\n`, 3000), i)
+		}
+		var heard string
+		for range 6 {
+			res, err := listener.session.CallTool(t.Context(), &sdk.CallToolParams{Name: "recall_context", Arguments: json.RawMessage(`{"max_tokens":50,"agent":"` + agent + `"}`)})
+			must(t, err)
+			text := res.Content[0].(*sdk.TextContent).Text
+			if heard += text; len(text) >= maxResult {
+				t.Errorf("a result has %d bytes", len(text))
+			}
+		}
+		for i := range 6 {
+			if n := strings.Count(heard, fmt.Sprint(" end ", i)); n != 1 {
+				t.Errorf("%s heard note %d %d times", agent, i, n)
+			}
+		}
+	}
+}

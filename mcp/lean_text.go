@@ -52,15 +52,18 @@ func (c *call) leanText(res result, refusal *board.Error) string {
 		}
 	}
 	for _, change := range e.Changed {
-		notices.WriteString(phrase.Clip(change.String(), 4000) + "\n")
+		notices.WriteString(change.String() + "\n")
+	}
+	if e.NewsMore+e.InboxMore > 0 {
+		notices.say("There is more news: call recall_context before you go on.")
 	}
 	for _, m := range e.Inbox {
 		notices.say("Message from %s: %s", m.From, m.Text)
 	}
 	for _, warning := range append(e.Warnings[:min(len(e.Warnings), 10)], e.PersistError) {
-		notices.sayIf("Warning", warning)
+		notices.sayIf("Warning", prefix(warning, 1000))
 	}
-	text, told := body.String(), prefix(notices.String(), maxResult/2)
+	text, told := body.String(), notices.String()
 	if room := maxResult - len(told) - 100; len(text) > room {
 		text = prefix(text, room) + "…\n(That was cut. The files under .tasks/ have everything.)\n"
 	}
@@ -162,13 +165,13 @@ func (p *page) taken(verb string, it board.Item, b board.Briefing) {
 		p.criteria("The parent's criteria (not yours to tick)", aim.Criteria)
 	}
 	const mostOwn, mostOthers = 3, 10
-	own := 0
-	for _, n := range it.Notes {
+	notes, own := schema.Said(it.Notes), 0
+	for _, n := range notes {
 		if n.By == it.Owner {
 			own++
 		}
 	}
-	p.notes(it.ID, it.Notes, min(own, mostOwn)+min(len(it.Notes)-own, mostOthers))
+	p.notes(it.ID, notes, min(own, mostOwn)+min(len(notes)-own, mostOthers))
 	for _, h := range b.Handoff {
 		for _, n := range h.Notes {
 			p.say("From its dependency %s%s: %s", h.ID, n.Origin(), n.Text)

@@ -37,7 +37,6 @@ func (r *rememberRequest) params() []param {
 		{name: "paths", into: &r.Paths, doc: "Where it matters"},
 		{name: "todo_id", into: &r.Task, field: "id", doc: "The task it came from"},
 		{name: "replaces", into: &r.Replaces, doc: "An outdated memory's id"},
-		forceParam(&r.Force),
 	}
 }
 

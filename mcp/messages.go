@@ -28,7 +28,6 @@ func (r *sendRequest) params() []param {
 		{name: "to", into: &r.To, required: true, doc: "An agent, * for all, or human"},
 		{name: "text", into: &r.Text, required: true},
 		{name: "reply_to", into: &r.ReplyTo, doc: "A message's id"},
-		forceParam(&r.Force),
 	}
 }
 

@@ -20,13 +20,19 @@ type envelope struct {
 	Branch  string `json:"branch,omitempty"`
 	Commit  string `json:"commit,omitempty"`
 
-	Warnings        []string       `json:"warnings,omitempty"`
-	WarningsOmitted int            `json:"warnings_omitted,omitempty"`
-	Lost            []board.Loss   `json:"lost,omitempty"`
-	Changed         []board.Change `json:"changed,omitempty"`
-	Inbox           []letter       `json:"inbox,omitempty"`
-	InboxMore       int            `json:"inbox_more,omitempty"`
-	PersistError    string         `json:"persist_error,omitempty"`
+	Warnings        []string `json:"warnings,omitempty"`
+	WarningsOmitted int      `json:"warnings_omitted,omitempty"`
+	notices
+}
+
+// notices are told once. The board gives no more than a result has room for, so they are never cut.
+type notices struct {
+	Lost         []board.Loss   `json:"lost,omitempty"`
+	Changed      []board.Change `json:"changed,omitempty"`
+	NewsMore     int            `json:"news_more,omitempty"`
+	Inbox        []letter       `json:"inbox,omitempty"`
+	InboxMore    int            `json:"inbox_more,omitempty"`
+	PersistError string         `json:"persist_error,omitempty"`
 }
 
 // letter is a message in the inbox.
@@ -42,7 +48,7 @@ type letter struct {
 func (e *envelope) common() *envelope { return e }
 
 func (e *envelope) tell(n board.Notices) {
-	e.Lost, e.Changed, e.InboxMore, e.PersistError = n.Lost, n.Changed, n.InboxMore, n.PersistError
+	e.notices = notices{Lost: n.Lost, Changed: n.Changed, NewsMore: n.NewsMore, InboxMore: n.InboxMore, PersistError: n.PersistError}
 	for _, m := range n.Inbox {
 		e.Inbox = append(e.Inbox, letter{m.ID, m.From, m.Text, stamp(m.At), m.ReplyTo, m.Person})
 	}

@@ -35,10 +35,10 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, open func() (*
 	defer stop()
 	leaving, leave := context.WithCancel(gone)
 	defer leave()
-	conn := &lineConn{out: out, incoming: make(chan jsonrpc.Message), unanswered: map[jsonrpc.ID]bool{}, leaving: leaving, connected: connected, hangUp: hangUp}
+	conn := &lineConn{out: out, incoming: make(chan jsonrpc.Message), unanswered: map[jsonrpc.ID]bool{}, leaving: leaving, leave: leave, connected: connected, hangUp: hangUp}
 	readErr := make(chan error, 1)
 	go func() {
-		defer leave()
+		defer close(conn.incoming)
 		readErr <- conn.readLines(bufio.NewReaderSize(in, 64<<10))
 	}()
 
@@ -58,8 +58,10 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, open func() (*
 // lineConn stands in for the SDK's stdio transport, which ends the connection
 // at the first bad line and drops the answers that are due when input ends.
 type lineConn struct {
+	// incoming is closed at the end of input. The end so reaches Read after the last message, which may be a cancellation.
 	incoming  chan jsonrpc.Message
 	leaving   context.Context
+	leave     context.CancelFunc
 	connected context.Context // ends when nothing more can be written
 	hangUp    context.CancelFunc
 
@@ -83,8 +85,10 @@ func (c *lineConn) Close() error {
 func (c *lineConn) Read(context.Context) (jsonrpc.Message, error) {
 	for {
 		select {
-		case msg := <-c.incoming:
-			if c.admit(msg) {
+		case msg, open := <-c.incoming:
+			if !open {
+				c.leave()
+			} else if c.admit(msg) {
 				return msg, nil
 			}
 		case <-c.leaving.Done():

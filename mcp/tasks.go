@@ -146,14 +146,11 @@ func (r *createRequest) params() []param {
 	return append(newTaskParams(&r.Fields),
 		param{name: "tasks", into: &r.tasks, doc: "In place of title. depends_on and parent may name another's key"},
 		param{name: "client_mutation_id", into: &r.Key, field: "key", doc: "A unique key that makes a retry safe"},
-		forceParam(&r.Force),
 	)
 }
 
 func (r *createRequest) run(ctx context.Context, c *call) (result, error) {
-	if c.server.opts.Lean && r.Key == "" {
-		r.Key = retryKey(c.Agent, append(plan{{Fields: r.Fields}}, r.tasks...))
-	}
+	r.Once = c.server.opts.Lean
 	if len(r.tasks) > 0 {
 		return r.filePlan(ctx, c)
 	}
@@ -171,7 +168,7 @@ func (r *createRequest) filePlan(ctx context.Context, c *call) (result, error) {
 			return nil, wire.Invalid(p.name, "%s does not go with tasks; put it in each task of the plan that needs it", p.name)
 		}
 	}
-	res, err := c.board.Plan(ctx, c.Call, board.PlanRequest{Tasks: r.tasks, Key: r.Key, Force: r.Force})
+	res, err := c.board.Plan(ctx, c.Call, board.PlanRequest{Tasks: r.tasks, Key: r.Key, Once: r.Once})
 	if err != nil {
 		return nil, err
 	}

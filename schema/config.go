@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -146,14 +148,19 @@ const maxPrefix = 40
 // Prefix is CommitPrefix without the colon that it may have been typed with, or "".
 func (c Config) Prefix() string { return strings.TrimSpace(strings.TrimRight(c.CommitPrefix, ": ")) }
 
+// usualLongLived fits release, maint-2.4 and stable/yoga, but not release-notes or maintenance-typo, which are about some work.
+var usualLongLived = sync.OnceValue(func() *regexp.Regexp {
+	const version = `v?\d+(?:[._-](?:\d+|x|lts|rc\d*))*`
+	return regexp.MustCompile(`^(?:releases?|stable|maint|maintenance)(?:[-_/.]?` + version + `)?$|^(?:releases?|stable)/`)
+})
+
 // IsLongLived reports whether a pattern of LongLived fits a branch. A star also stands for slashes.
 func (c Config) IsLongLived(branch string) bool {
-	patterns := c.LongLived
-	if patterns == nil {
-		patterns = []string{"release*", "stable*", "maint*"}
+	if c.LongLived == nil {
+		return usualLongLived().MatchString(branch)
 	}
 	flat := func(name string) string { return strings.ReplaceAll(name, "/", ":") } // which no branch's name has
-	return branch != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
+	return branch != "" && slices.ContainsFunc(c.LongLived, func(pattern string) bool {
 		fits, _ := path.Match(flat(pattern), flat(branch)) // a malformed pattern fits nothing
 		return fits
 	})

@@ -11,16 +11,16 @@ import (
 )
 
 var leasePart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d+(?:\.\d+)?) *(?:(d)(?:ays?)?|(h)(?:ours?|rs?)?|(m)(?:inutes?|ins?)?|(s)(?:econds?|ecs?)?) *`)
+	return regexp.MustCompile(`^(\d+(?:\.\d+)?) *(?:(w)(?:eeks?|ks?)?|(d)(?:ays?)?|(h)(?:ours?|rs?)?|(m)(?:inutes?|ins?)?|(s)(?:econds?|ecs?)?) *`)
 })
 
-// ParseDuration reads a length of time: 1h30m, 90 minutes, 2d.
+// ParseDuration reads a length of time: 1h30m, 90 minutes, 2d, 1w.
 func ParseDuration(text string) (time.Duration, error) {
 	rest := strings.ToLower(strings.TrimSpace(text))
 	if d, err := time.ParseDuration(rest); err == nil && d >= 0 {
 		return d, nil
 	}
-	units := map[string]time.Duration{"d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}
+	units := map[string]time.Duration{"w": 7 * 24 * time.Hour, "d": 24 * time.Hour, "h": time.Hour, "m": time.Minute, "s": time.Second}
 	var total float64
 	for m := leasePart().FindStringSubmatch(rest); m != nil && len(text) <= 100; m = leasePart().FindStringSubmatch(rest) {
 		n, _ := strconv.ParseFloat(m[1], 64) // out of range gives +Inf, refused below

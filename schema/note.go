@@ -103,3 +103,18 @@ func (n Note) Origin() (words string) {
 	}
 	return words
 }
+
+// Said lists the notes that people and agents have left, without those in which a merge keeps a value.
+func Said(notes []Note) []Note {
+	byMerge := func(n Note) bool { return n.By == ByMerge }
+	if !slices.ContainsFunc(notes, byMerge) {
+		return notes
+	}
+	return slices.DeleteFunc(slices.Clone(notes), byMerge)
+}
+
+// LastSaid lists the last count of those that [Said] gives.
+func LastSaid(notes []Note, count int) []Note {
+	notes = Said(notes)
+	return notes[max(0, len(notes)-count):]
+}

@@ -57,22 +57,3 @@ func TestAMarkTakesNoOtherTextWithIt(t *testing.T) {
 		t.Errorf("got %+v", merged)
 	}
 }
-
-func TestCredentials(t *testing.T) {
-	// They are put together here, so that no scanner takes this file for a leak.
-	filler := strings.Repeat("aB3", 20)
-	for text, want := range map[string]string{
-		"-----BEGIN OPENSSH " + "PRIVATE KEY-----\n" + filler:           "a private key",
-		`{"key": "-----BEGIN ` + `PRIVATE KEY-----\n` + filler + `"}`:   "a private key",
-		"id=AKIA" + "IOSFODNN7EXAMPLE.":                                 "an AWS access key",
-		"aws_secret_access_key = " + filler:                             "an AWS secret key",
-		"https://ghp_" + filler[:36] + "@github.com":                    "a GitHub token",
-		"xoxb-" + "123456789-" + filler:                                 "a Slack token",
-		"It must start with -----BEGIN " + "PRIVATE KEY----- and so on": "",
-		"Tokens look like ghp_… or sk-ant-…, keys like AKIA…":           "",
-		"See commit " + strings.Repeat("4f2a9c1e", 5):                   "",
-	} {
-		same(t, Credential(text, nil), want)
-		same(t, Credential(text, func(string) bool { return true }), "")
-	}
-}

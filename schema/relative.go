@@ -31,8 +31,7 @@ func Absolute(text string, now time.Time) string {
 	case "w", "week":
 		day = day.AddDate(0, 0, 7*count)
 	case "mo", "month":
-		last := day.AddDate(0, count+1, -day.Day()) // of that month, which may be a shorter one
-		day = last.AddDate(0, 0, min(0, day.Day()-last.Day()))
+		day = monthsAfter(day, count)
 	default:
 		days, ok := daysUntil(words[0], day.Weekday())
 		// What follows must be a clock time: "Friday 4 September 2026" is a date already.
@@ -42,6 +41,28 @@ func Absolute(text string, now time.Time) string {
 		day = day.AddDate(0, 0, days)
 	}
 	return strings.TrimSpace(day.Format(time.DateOnly) + " " + clock)
+}
+
+// Ago reads a length of time such as "2h", "1w", "3 months ago" or "last week", and goes back that far from now.
+func Ago(text string, now time.Time) (then time.Time, ok bool) {
+	text = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(text), "-"), " ago")
+	if unit, ok := strings.CutPrefix(text, "last "); ok {
+		text = "1" + unit
+	}
+	switch count, unit := offsetIn("+" + strings.ReplaceAll(text, " ", "")); unit {
+	case "mo", "month":
+		return monthsAfter(now, -count), true
+	case "y", "year":
+		return monthsAfter(now, -12*count), true
+	}
+	length, err := ParseDuration(text)
+	return now.Add(-length), err == nil
+}
+
+// monthsAfter keeps the day of the month, or takes the last day of a month that is too short for that.
+func monthsAfter(day time.Time, count int) time.Time {
+	last := day.AddDate(0, count+1, -day.Day())
+	return last.AddDate(0, 0, min(0, day.Day()-last.Day()))
 }
 
 // offsetIn reads "+3d" or "+2weeks". The unit is "" for any other word.

@@ -60,7 +60,7 @@ func (b *Board) Claim(ctx context.Context, call Call, req ClaimRequest) (Claimed
 	if req.Paths, err = readClaimPaths(s.Root(), req.Paths); err != nil {
 		return Claimed{}, err
 	}
-	if err := checkClaim(s.Permit, req); err != nil {
+	if err := checkClaim(v, req); err != nil {
 		return Claimed{}, err
 	}
 	var res Claimed
@@ -136,7 +136,7 @@ func readClaimPaths(root string, paths []string) ([]string, error) {
 	return phrase.Names(paths), err
 }
 
-func checkClaim(s *permit.Permit, req ClaimRequest) error {
+func checkClaim(v *view.View, req ClaimRequest) error {
 	switch {
 	case len(req.Paths) == 0:
 		return answer.Errorf(Invalid, "paths", "give the paths to claim, relative to the top of the repository")
@@ -144,11 +144,11 @@ func checkClaim(s *permit.Permit, req ClaimRequest) error {
 		return answer.Errorf(Invalid, "reason", "give a reason: it is what other agents see when they meet the claim")
 	case utf8.RuneCountInString(req.Reason) > maxReason:
 		return answer.PastLimit("reason", maxReason, "characters")
-	case schema.Credential(req.Reason, nil) != "":
+	case schema.Credential(req.Reason, v.Now, nil) != "":
 		return answer.Errorf(Invalid, "reason", "the reason holds what looks like a credential, and others see it; leave that out")
 	case req.TTL != 0 && (req.TTL < time.Second || req.TTL > maxTTL):
 		return answer.Errorf(Invalid, "ttl", "a claim lasts from 1 to %d seconds", int(maxTTL.Seconds()))
-	case s.Confined() && slices.Contains(req.Paths, repopath.Lead):
+	case v.Confined() && slices.Contains(req.Paths, repopath.Lead):
 		return answer.Errorf(Forbidden, "paths", "the holder of a mount capability cannot be the lead")
 	}
 	return nil

@@ -20,7 +20,9 @@ type CreateRequest struct {
 	Fields
 	// Key makes the call safe to retry. It is unique within a project.
 	Key string
-	// Force lets a text through that looks like a credential.
+	// Once does so without a Key: what the caller has filed within a day, and is still unfinished, is not filed again.
+	Once bool
+	// Force lets the task be filed as done without proof.
 	Force bool
 }
 
@@ -35,7 +37,6 @@ func (b *Board) Create(ctx context.Context, call Call, req CreateRequest) (Resul
 }
 
 func create(c *change.Change, req CreateRequest) (string, error) {
-	c.Force = req.Force
 	if err := c.RequireChange(c.Project); err != nil {
 		return "", err
 	}
@@ -52,6 +53,12 @@ func create(c *change.Change, req CreateRequest) (string, error) {
 			c.Replayed = true
 			return e.ID, change.SameRequest(e.Receipt, receipt, e.ID)
 		}
+	} else if req.Once {
+		receipt = change.OwnReceipt(c.Agent, val)
+		if id := c.StillToDo(receipt)[0]; id != "" {
+			c.Replayed = true
+			return id, nil
+		}
 	}
 	task := newTask(c, val, c.Now)
 	task.Receipt = receipt
@@ -62,7 +69,7 @@ func create(c *change.Change, req CreateRequest) (string, error) {
 		return "", err
 	}
 	c.Describe("add", "", task)
-	return task.ID, c.File(task, val.Values.State, val.Input.Note)
+	return task.ID, c.File(task, val.Values.State, val.Input.Note, change.LeaveFor(req.Force))
 }
 
 func readNewTask(v *view.View, f Fields) (*schema.Request, error) {

@@ -222,7 +222,6 @@ func unconfirmed(v *view.View, going []view.Entry) error {
 
 // stageDeletion stages one deletion: pure renames, which git follows through merges, and its log file.
 func stageDeletion(c *change.Change, going batch, reason string, force bool, res *Moved) error {
-	c.Force = force
 	if _, err := c.ReadFields(Fields{Note: reason}); err != nil {
 		return err
 	}

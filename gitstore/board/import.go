@@ -3,7 +3,6 @@ package board
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -21,8 +20,6 @@ type ImportRequest struct {
 	importer.List
 	// DryRun reports what would be done, and changes nothing.
 	DryRun bool
-	// Force lets a text through that looks like a credential.
-	Force bool
 	// Progress, if set, is told how many of the new tasks are prepared, and Writing
 	// then how many of their files are written.
 	Progress, Writing func(done, total int)
@@ -49,7 +46,6 @@ func (b *Board) Import(ctx context.Context, call Call, req ImportRequest) (Impor
 		if c.Files.Progress(req.Writing); req.DryRun {
 			c.Files.DryRun()
 		}
-		c.Force = req.Force
 		plan := importer.Make(req.List, importTarget(c))
 		res.Report = plan.Report
 		return cmp.Or(stageTasks(c, ctx, plan, req), stageRest(c, plan))
@@ -91,7 +87,7 @@ func stageTasks(c *change.Change, ctx context.Context, plan *importer.Plan, req 
 			err = c.Files.Trash(in.ID)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", in.Where, err)
+			return answer.Within(in.Name(), err)
 		}
 		if m.Tasks = append(m.Tasks, in.ID); req.Progress != nil {
 			req.Progress(i+1, len(plan.Tasks))
@@ -109,7 +105,7 @@ func stageRest(c *change.Change, plan *importer.Plan) error {
 			err = c.Files.Trash(in.ID)
 		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", in.Where, err)
+			return answer.Within(in.Where, err)
 		}
 	}
 	for _, d := range plan.Deletions {

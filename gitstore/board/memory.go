@@ -26,8 +26,6 @@ type RememberRequest struct {
 	Task string
 	// Replaces is the id of a memory that goes to the trash in the same commit. It supplies the Kind and Paths that are not given.
 	Replaces string
-	// Force lets a text through that looks like a credential.
-	Force bool
 }
 
 // memoryTitle stands in a commit's message where a task has its title. A memory's text stays out of messages, as a note's does.
@@ -116,7 +114,6 @@ func stageMemory(c *change.Change, req RememberRequest) (*schema.Memory, error) 
 			break
 		}
 	}
-	c.Force = req.Force
 	describeMemory(c, m)
 	return m, c.PutMemory(m)
 }

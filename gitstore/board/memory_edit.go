@@ -61,8 +61,7 @@ type MemoryEdit struct {
 	// Paths, unless nil, replace the memory's.
 	Paths []string
 	// Base, if set, must still be its content.
-	Base  string
-	Force bool
+	Base string
 }
 
 // EditMemory changes a memory in place.
@@ -87,7 +86,6 @@ func (b *Board) EditMemory(ctx context.Context, call Call, req MemoryEdit) (Reme
 		if m.Content == r.Memory.Content && m.Kind == r.Memory.Kind && slices.Equal(m.Paths, r.Memory.Paths) {
 			return &m, nil
 		}
-		c.Force = req.Force
 		c.Describe("edit", "", &schema.Task{ID: m.ID, Title: memoryTitle})
 		return &m, c.PutMemory(&m)
 	})

@@ -44,8 +44,6 @@ type SendRequest struct {
 	ReplyTo string
 	// Key makes the call safe to retry.
 	Key string
-	// Force lets a text through that looks like a credential.
-	Force bool
 }
 
 // Sent is a message that was sent.
@@ -69,7 +67,7 @@ func (b *Board) Send(ctx context.Context, call Call, req SendRequest) (Sent, err
 	}
 	setting := s.Setting()
 	m.ByPerson, m.ForPerson, m.Outgoing = s.Person, isPerson(s, m.To), setting.Name != ""
-	if kind := schema.Credential(m.Text, nil); kind != "" && !req.Force {
+	if kind := schema.Credential(m.Text, m.At, nil); kind != "" && !s.AllowSecret {
 		return Sent{}, answer.Credential("text", kind)
 	}
 	switch {
@@ -161,14 +159,12 @@ func markRead(s *session.Session, messages []Message) ([]Message, error) {
 	return fresh, err
 }
 
-func takeInbox(s *session.Session) (inbox []Message, more int, err error) {
-	// Five messages of the greatest length would leave no room for the result they ride on.
-	room := 20_000
+func takeInbox(s *session.Session, room *answer.Room) (inbox []Message, more int, err error) {
 	for _, m := range mailOf(s) {
 		switch {
 		case !isUnread(s, m):
-		case more == 0 && len(inbox) < inboxSize && len(m.Text) <= room:
-			inbox, room = append(inbox, messageFor(s, m)), room-len(m.Text)
+		case more == 0 && len(inbox) < inboxSize && answer.Take(room, m.From+m.Text):
+			inbox = append(inbox, messageFor(s, m))
 		default:
 			more++
 		}

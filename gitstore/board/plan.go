@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,8 +21,8 @@ type PlanRequest struct {
 	Tasks []Planned
 	// Key makes the call safe to retry.
 	Key string
-	// Force lets a text through that looks like a credential.
-	Force bool
+	// Once is as in CreateRequest, for each task of the plan.
+	Once bool
 }
 
 // Planned is one task of a plan.
@@ -50,9 +51,8 @@ func (b *Board) Plan(ctx context.Context, call Call, req PlanRequest) (PlanResul
 	var p plan
 	var ids []string
 	v, out, err := b.write(ctx, call, func(c *change.Change) (err error) {
-		c.Force = req.Force
 		if p, err = readPlan(c.View, req.Tasks); err == nil {
-			ids, err = filePlan(c, p, req.Key)
+			ids, err = filePlan(c, p, req)
 		}
 		return err
 	})
@@ -93,39 +93,60 @@ func readPlan(v *view.View, tasks []Planned) (plan, error) {
 }
 
 func inPlan(key string, err error) error {
-	e := answer.AsError(err)
-	e.Message = fmt.Sprintf("task %q of the plan: %s", phrase.Clip(key, 80), e.Message)
-	return e
+	return answer.Within(fmt.Sprintf("task %q of the plan", phrase.Clip(key, 80)), err)
 }
 
-func filePlan(c *change.Change, p plan, key string) ([]string, error) {
-	receipt, err := change.ReceiptFor(key, p)
+// receiptsOf gives a plan's first task the plan's receipt, and each other task one derived from that.
+func receiptsOf(p plan, key string, receipt schema.Receipt) []schema.Receipt {
+	receipts := []schema.Receipt{receipt}
+	for i := 1; i < len(p.Tasks); i++ {
+		receipts = append(receipts, schema.NewReceipt(fmt.Sprintf("%s\x00%d", key, i), []byte(receipt)))
+	}
+	return receipts
+}
+
+// filePlan returns the id of each task of the plan.
+func filePlan(c *change.Change, p plan, req PlanRequest) ([]string, error) {
+	receipt, err := change.ReceiptFor(req.Key, p)
 	if err != nil {
 		return nil, err
 	}
-	// The first task carries the key's receipt, and the others one derived from it.
-	receipts := make([]schema.Receipt, len(p.Tasks))
+	receipts, ids := make([]schema.Receipt, len(p.Tasks)), make([]string, len(p.Tasks))
 	if receipt != "" {
-		for i := range receipts {
-			receipts[i] = schema.NewReceipt(fmt.Sprintf("%s\x00%d", key, i), []byte(receipt))
-		}
-		receipts[0] = receipt
+		receipts = receiptsOf(p, req.Key, receipt)
 		if first, ok := c.CreatedWith(receipt); ok {
 			c.Replayed = true
-			return filedWith(c.View, receipts), change.SameRequest(first.Receipt, receipt, first.ID)
+			return c.FiledWith(receipts, func(view.Entry) bool { return true }), change.SameRequest(first.Receipt, receipt, first.ID)
 		}
+	} else if req.Once {
+		receipt = change.OwnReceipt(c.Agent, p)
+		receipts = receiptsOf(p, string(receipt), receipt)
+		ids = c.StillToDo(receipts...)
 	}
+	if !slices.Contains(ids, "") {
+		c.Replayed = true
+		return ids, nil
+	}
+	return ids, fileMissing(c, p, receipts, ids)
+}
 
-	tasks, ids, byKey := make([]*schema.Task, len(p.Tasks)), make([]string, len(p.Tasks)), map[string]string{}
+// fileMissing files those of a plan's tasks whose entry in ids is "", and fills that in.
+func fileMissing(c *change.Change, p plan, receipts []schema.Receipt, ids []string) error {
+	var tasks []*schema.Task
+	var positions []int
+	byKey := map[string]string{}
 	for i, val := range p.Tasks {
-		// Lists run by age, so a millisecond between tasks keeps the plan's order.
-		tasks[i] = newTask(c, val, c.Now.Add(time.Duration(i)*time.Millisecond))
-		tasks[i].Receipt = receipts[i]
-		ids[i], byKey[p.Keys[i]] = tasks[i].ID, tasks[i].ID
+		if ids[i] == "" {
+			// Lists run by age, so a millisecond between tasks keeps the plan's order.
+			task := newTask(c, val, c.Now.Add(time.Duration(i)*time.Millisecond))
+			task.Receipt, ids[i] = receipts[i], task.ID
+			tasks, positions = append(tasks, task), append(positions, i)
+		}
+		byKey[p.Keys[i]] = ids[i]
 	}
-	for i, val := range p.Tasks {
-		if err := c.Link(tasks[i], val, byKey); err != nil {
-			return nil, inPlan(p.Keys[i], err)
+	for n, i := range positions {
+		if err := c.Link(tasks[n], p.Tasks[i], byKey); err != nil {
+			return inPlan(p.Keys[i], err)
 		}
 	}
 	if err := c.CheckCycles(tasks...); err != nil {
@@ -134,28 +155,13 @@ func filePlan(c *change.Change, p plan, key string) ([]string, error) {
 		for key, id := range byKey {
 			e.Message = strings.ReplaceAll(e.Message, id, key)
 		}
-		return nil, e
+		return e
 	}
-	for i, task := range tasks {
-		if err := c.File(task, p.Tasks[i].Values.State, p.Tasks[i].Input.Note); err != nil {
-			return nil, inPlan(p.Keys[i], err)
+	for n, i := range positions {
+		if err := c.File(tasks[n], p.Tasks[i].Values.State, p.Tasks[i].Input.Note, change.Unforced); err != nil {
+			return inPlan(p.Keys[i], err)
 		}
 	}
 	c.Describe("add", "", tasks...)
-	return ids, nil
-}
-
-// filedWith lists the id of the task that carries each receipt, or "".
-func filedWith(v *view.View, receipts []schema.Receipt) []string {
-	position := map[schema.Receipt]int{}
-	for i, r := range receipts {
-		position[r] = i
-	}
-	ids := make([]string, len(receipts))
-	for e := range v.Entries() {
-		if i, ok := position[e.Receipt]; ok && e.Project == v.Project {
-			ids[i] = e.ID
-		}
-	}
-	return ids
+	return nil
 }

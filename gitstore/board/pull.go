@@ -266,8 +266,8 @@ func handoffFor(v *view.View, e view.Entry) []Handoff {
 		ids = append(ids, id)
 	}
 	for _, dep := range v.ItemsByID(phrase.Names(ids)...) {
-		if n := len(dep.Notes); n > 0 {
-			list = append(list, Handoff{dep.ID, dep.Title, dep.Notes[max(0, n-lastNotes):]})
+		if notes := schema.LastSaid(dep.Notes, lastNotes); len(notes) > 0 {
+			list = append(list, Handoff{dep.ID, dep.Title, notes})
 		}
 	}
 	return list

@@ -158,14 +158,23 @@ func recollect(v *view.View, query *search.Query, limit int, weightyToo bool) (i
 		}
 		lists = append(lists, list)
 	}
-	for round := range limit {
+	others := inTurn(lists...)
+	others = others[:min(len(others), max(0, limit-len(holds)))]
+	// A text that is too long loses its last items, so these two take turns as well.
+	return append(items, inTurn(others, weighty)...), total + len(holds) + len(memories)
+}
+
+// inTurn lists the first of each list, then the second of each, and so on.
+func inTurn(lists ...[]Recollection) (all []Recollection) {
+	for round, more := 0, true; more; round++ {
+		more = false
 		for _, list := range lists {
-			if round < len(list) && len(items) < limit {
-				items = append(items, list[round])
+			if round < len(list) {
+				all, more = append(all, list[round]), true
 			}
 		}
 	}
-	return slices.Insert(items, len(holds), weighty...), total + len(holds) + len(memories)
+	return all
 }
 
 // heldHere reports whether e is held, under any name, by an agent that works in

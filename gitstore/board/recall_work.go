@@ -100,9 +100,10 @@ func (t *teller) tellWork(it *Item, d detail) (lines []string) {
 		}
 		say("commits since it was taken", phrase.Some(commits))
 	}
-	for i, n := range it.Notes {
+	notes := schema.Said(it.Notes)
+	for i, n := range notes {
 		// The first note is often the one that says what not to try.
-		switch omitted := len(it.Notes) - d.notes; {
+		switch omitted := len(notes) - d.notes; {
 		case omitted <= 0, i > omitted, i == 0 && d.notes > 1, i == omitted && d.notes == 1:
 			say(strings.TrimSuffix("note"+n.Origin()+", "+phrase.Ago(n.At, t.Now), ", "), n.Text)
 		case i == min(1, d.notes-1):

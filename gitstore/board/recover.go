@@ -189,7 +189,7 @@ func findLost(v *view.View, salvage *history.Salvage) []find {
 }
 
 func bringBack(c *change.Change, ctx context.Context, finds []find, req RecoverRequest) error {
-	if c.Force = req.Force; req.DryRun {
+	if req.DryRun {
 		c.Files.DryRun()
 	}
 	var events []Event

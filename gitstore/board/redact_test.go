@@ -119,38 +119,46 @@ func TestOlderBranchesDoNotBringARedactedTextBack(t *testing.T) {
 	equal(t, "status", d.get(b).Status, schema.Blocked)
 }
 
-func TestACredentialIsRefusedUnlessForced(t *testing.T) {
+func TestACredentialIsRefusedUnlessAPersonAllowsIt(t *testing.T) {
 	d := newDesk(t)
 	token, id, ctx := "ghp_"+strings.Repeat("aB3", 12), d.add("A"), t.Context()
-	for name, write := range map[string]func(force bool) error{
-		"a title": func(force bool) error {
-			return second(d.Create(ctx, as("ada"), board.CreateRequest{Fields: board.Fields{Title: token}, Force: force}))
+	unproven := d.file(board.Fields{Title: "B", Criteria: []string{"Fast"}})
+	person, agent := owner(), owner()
+	person.AllowSecret, agent.AllowSecret, agent.Agent = true, true, "ada"
+	for name, write := range map[string]func(board.Call) error{
+		"the title": func(call board.Call) error {
+			return second(d.Create(ctx, call, board.CreateRequest{Fields: board.Fields{Title: token}, Force: true}))
 		},
-		"a plan": func(force bool) error {
-			return second(d.Plan(ctx, as("ada"), board.PlanRequest{Tasks: []board.Planned{{Fields: board.Fields{Title: "B", Description: token}}}, Force: force}))
+		`task "1" of the plan`: func(call board.Call) error {
+			return second(d.Plan(ctx, call, board.PlanRequest{Tasks: []board.Planned{{Fields: board.Fields{Title: "B", Description: token}}}}))
 		},
-		"a note": func(force bool) error {
-			return second(d.Update(ctx, as("ada"), board.UpdateRequest{ID: id, Fields: board.Fields{Note: token}, Force: force}))
+		"the note": func(call board.Call) error {
+			return second(d.Update(ctx, call, board.UpdateRequest{ID: unproven, Fields: board.Fields{Status: "done", Note: token}, Force: true}))
 		},
-		"a memory": func(force bool) error {
-			return second(d.Remember(ctx, as("ada"), board.RememberRequest{Content: token, Force: force}))
+		"the content": func(call board.Call) error {
+			return second(d.Remember(ctx, call, board.RememberRequest{Content: token}))
 		},
-		"a message": func(force bool) error {
-			return second(d.Send(ctx, as("ada"), board.SendRequest{To: "human", Text: token, Force: force}))
+		"the text": func(call board.Call) error {
+			return second(d.Send(ctx, call, board.SendRequest{To: "human", Text: token}))
 		},
-		"an import": func(force bool) error {
-			list := importer.List{Format: "test", Tasks: []*importer.Incoming{{OldID: "x", Task: schema.Task{Title: "C", Description: token}}}}
-			return second(d.Import(ctx, owner(), board.ImportRequest{List: list, Force: force}))
+		"line 7 (ENG-12)": func(call board.Call) error {
+			item := &importer.Incoming{OldID: "ENG-12", Where: "line 7", Task: schema.Task{Title: "C", Description: token}}
+			return second(d.Import(ctx, call, board.ImportRequest{List: importer.List{Format: "test", Tasks: []*importer.Incoming{item}}}))
 		},
 	} {
-		if message := d.refuses(board.Invalid, func() error { return write(false) }).Message; !strings.Contains(message, "a GitHub token") || strings.Contains(message, token) {
+		message := d.refuses(board.Invalid, func() error { return write(owner()) }).Message
+		if !strings.HasPrefix(message, name) || !strings.Contains(message, "a GitHub token") || strings.Contains(message, token) {
 			t.Errorf("%s: %s", name, message)
 		}
-		equal(t, name+" with force", write(true), nil)
+		d.refuses(board.Forbidden, func() error { return write(agent) })
+		equal(t, name+", allowed", write(person), nil)
 	}
-	d.set("ada", id, "", "A task that has one takes further notes")
+	d.set("ada", unproven, "open", "A task that has one takes further notes")
+	d.refuses(board.Conflict, func() error {
+		return second(d.Update(ctx, person, board.UpdateRequest{ID: unproven, Fields: board.Fields{Status: "done"}}))
+	})
 	d.refuses(board.Invalid, func() error {
-		return second(d.Delete(ctx, owner(), board.DeleteRequest{IDs: []string{id}, Reason: token}))
+		return second(d.Delete(ctx, owner(), board.DeleteRequest{IDs: []string{id}, Reason: token, Force: true}))
 	})
 
 	d.Write(".tasks/typed.yaml", "title: "+token+"\n")

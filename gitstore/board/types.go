@@ -69,7 +69,7 @@ const (
 // Human is the address of any person, and the name of one for whom git has no user.name. No agent may take it.
 const Human = live.Human
 
-// ErrCredential is wrapped by the refusal of a text that looks like a credential, which Force gets past.
+// ErrCredential is wrapped by the refusal of a text that looks like a credential, which Call.AllowSecret gets past.
 var ErrCredential = answer.ErrCredential
 
 // ErrUnproven is wrapped by the refusal of a finish whose criteria or checks are not met, which Force gets past.
@@ -77,9 +77,6 @@ var ErrUnproven = answer.ErrUnproven
 
 // Orders names the orders of a list.
 var Orders = view.Orders
-
-// ErrInHook is wrapped by a Busy error if the caller runs under one of git's hooks, and its failure would be git's.
-var ErrInHook = store.ErrInHook
 
 // MaxWait is the longest that a call waits; a longer wait is cut to it.
 const MaxWait = session.MaxWait

@@ -74,7 +74,6 @@ func (b *Board) Undo(ctx context.Context, call Call, req UndoRequest) (Undone, e
 		res.Subject = cmp.Or(target.name, rev.Subject)
 	}
 	_, res.Outcome, err = s.Write(ctx, func(c *change.Change) error {
-		c.Force = req.Force
 		u := &undo{Change: c, run: target, req: req, away: away}
 		err := u.all(ctx)
 		res.Events = u.events

@@ -43,7 +43,7 @@ type UpdateRequest struct {
 	// needs the state to be the same. What collides is a VersionConflict.
 	Base *schema.Task
 	// Force gets past another agent's hold, which if there is a lead only the lead may, and past
-	// the finish checks. It also lets a text through that looks like a credential.
+	// the finish checks.
 	Force bool
 }
 
@@ -114,7 +114,6 @@ func (b *Board) UpdateAll(ctx context.Context, call Call, ids []string, req Upda
 
 // applyUpdate returns the verb for what it has staged, or "" if that is nothing.
 func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string, err error) {
-	c.Force = req.Force
 	if err := c.RequireChange(e.Project); err != nil {
 		return "", err
 	}
@@ -231,6 +230,9 @@ func findOriginal(v *view.View, e view.Entry, val *schema.Request) error {
 // editFields makes in task, the draft of e, the changes to all but the status and the note.
 // It returns e as it will then be shown.
 func editFields(v *view.View, e view.Entry, task *schema.Task, val *schema.Request, base *schema.Task) (*schema.Task, error) {
+	if err := view.CheckCriteria(e.Task, val); err != nil {
+		return nil, err
+	}
 	wanted := cmp.Or(base, e.Task).Clone()
 	wanted.ID = e.ID
 	view.Apply(val, wanted)

@@ -5,6 +5,7 @@ package importer
 
 import (
 	"fmt"
+	"strings"
 
 	"baton/schema"
 	"baton/schema/phrase"
@@ -41,6 +42,14 @@ type Incoming struct {
 
 	kept     []keptValue
 	problems []Problem
+}
+
+// Name says which item it is, and gives none of its text.
+func (in *Incoming) Name() string {
+	if in.OldID == "" || strings.Contains(in.Where, in.OldID) {
+		return in.Where
+	}
+	return in.Where + " (" + phrase.Clip(in.OldID, 24) + ")"
 }
 
 // keptValue is something that has no field of its own.

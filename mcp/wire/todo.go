@@ -66,10 +66,11 @@ func WithFields(own any, task *schema.Task, except ...string) ([]byte, error) {
 
 // NotesOf returns all notes if full, and otherwise the last.
 func NotesOf(it board.Item, full bool) (notes []schema.Note, omitted int) {
-	if !full {
-		omitted = max(0, len(it.Notes)-1)
+	if full {
+		return it.Notes, 0
 	}
-	return it.Notes[omitted:], omitted
+	notes = schema.LastSaid(it.Notes, 1)
+	return notes, len(it.Notes) - len(notes)
 }
 
 // Standing is what the board knows of a task beyond its file.

@@ -29,9 +29,7 @@ var (
 // BusyError says that git is in the middle of something. Nothing was changed.
 type BusyError struct {
 	Cause string
-	// InHook means that this process runs under one of git's hooks.
-	InHook bool
-	cure   string
+	cure  string
 	// over, if set, tells when a cause that is likely to pass soon has done so.
 	over func() bool
 }

@@ -70,7 +70,6 @@ func (r *Repo) Locked(ctx context.Context, do func(*Lock) error) error {
 		if busy, ok := errors.AsType[*BusyError](err); !ok {
 			return err
 		} else if !busy.await(ctx, deadline) {
-			busy.InHook = r.hooksAbove() != nil
 			return cmp.Or(ctx.Err(), err)
 		}
 	}

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -63,9 +64,7 @@ func StateOf(in Input) Verdict {
 	}
 	if v.winner = latest(pool); v.winner != nil { // 3
 		v.State, v.Known, v.Branch = v.winner.State, true, v.winner.Name
-		if n := len(v.winner.Notes); n > 0 {
-			v.Note = v.winner.Notes[n-1]
-		}
+		v.Note = cmp.Or(schema.LastSaid(v.winner.Notes, 1)...)
 	}
 	trashed := v.Known
 	for _, h := range pool {

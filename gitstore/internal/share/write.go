@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,10 +70,7 @@ func (w *Write) Move(task *schema.Task, isNew bool) {
 	switch {
 	case isNew && !task.Held():
 	case !isNew && (task.Held() || endsHold) && w.Shares(task.ID):
-		var note schema.Note
-		if n := len(task.Notes); n > 0 {
-			note = task.Notes[n-1]
-		}
+		note := cmp.Or(schema.LastSaid(task.Notes, 1)...)
 		e := entryFor(w.known, task.ID, task.State, note, w.branch, w.now)
 		e.By = w.agent
 		w.first[task.ID] = e

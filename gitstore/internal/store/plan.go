@@ -82,7 +82,7 @@ func (tx *Tx) checkHandEdit(edited original, blob git.OID) error {
 	} else if hooked {
 		return &git.Refusal{Path: edited.Path(), Why: "has an uncommitted edit, which must pass the repository's pre-commit hook, and Baton runs no hooks" + cure}
 	}
-	kind := schema.Credential(string(edited.data), func(credential string) bool {
+	kind := schema.Credential(string(edited.data), tx.store.opts.Now(), func(credential string) bool {
 		committed, _ := tx.repo.ReadBlob(blob, schema.MaxFile) // what cannot be read has none
 		return bytes.Contains(committed, []byte(credential))
 	})

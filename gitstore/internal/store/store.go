@@ -18,9 +18,6 @@ import (
 // ErrBusy is wrapped by the error of a write that git, or a person using it, is in the way of.
 var ErrBusy = errors.New("the repository is busy")
 
-// ErrInHook is wrapped besides ErrBusy if the caller runs under one of git's hooks.
-var ErrInHook = errors.New("in a git hook")
-
 // ErrNoRepository is wrapped by the error of Open for a folder that is in no git repository.
 var ErrNoRepository = git.ErrNoRepo
 

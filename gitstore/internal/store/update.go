@@ -23,10 +23,7 @@ type Written struct {
 
 type busyError struct{ error }
 
-func (e busyError) Is(target error) bool {
-	cause, ok := errors.AsType[*git.BusyError](e.error)
-	return target == ErrBusy || target == ErrInHook && ok && cause.InHook
-}
+func (busyError) Is(target error) bool { return target == ErrBusy }
 
 // Update runs change while holding the clone's lock, and commits what it staged.
 // If change or the commit fails, nothing has changed. change may run more than

@@ -36,7 +36,8 @@ id=$(baton add "Nightly build failed" --key nightly-0904)`,
 	}
 	opts.register(a, cmd, "title")
 	cmd.Flags().StringVar(&opts.key, "key", "", "a `KEY` that makes the command safe to repeat: it files one task")
-	forceTextFlag(cmd, &opts.force)
+	cmd.Flags().BoolVar(&opts.force, "force", false, "with --status done: file it without proof")
+	a.secretFlag(cmd)
 	a.projectFlag(cmd, "file it in the project `NAME`")
 	return cmd
 }

@@ -35,6 +35,8 @@ type app struct {
 	json  bool   // --json
 	// project is the --project flag of the commands that have one.
 	project string
+	// allowSecret is the --allow-secret flag of the commands that store a text.
+	allowSecret bool
 	// watch is set by a server before it first asks for the board.
 	watch bool
 
@@ -89,8 +91,10 @@ func (a *app) run(ctx context.Context, args []string) int {
 	a.progress.Clear()
 	if err != nil && !started {
 		err = a.misuse(cmd, args, err)
-	} else if (hasCode(err, board.Held) || errors.Is(err, board.ErrUnproven) || errors.Is(err, board.ErrCredential)) && cmd.Flags().Lookup("force") != nil {
+	} else if (hasCode(err, board.Held) || errors.Is(err, board.ErrUnproven)) && cmd.Flags().Lookup("force") != nil {
 		err = hinted{err, "Add --force to go ahead anyway."}
+	} else if errors.Is(err, board.ErrCredential) && board.CheckAgent(a.agent) != nil {
+		err = hinted{err, "If it is no secret, add --allow-secret."}
 	}
 	code := a.exit(ctx, cmp.Or(err, a.out.Err()))
 	if a.opened != nil {
@@ -142,7 +146,7 @@ func putOffCollection() {
 
 // call is a call by the repository's owner.
 func (a *app) call() board.Call {
-	return board.Call{Caller: access.Caller{Owner: true}, Agent: a.agent, Project: a.project, Prefixes: true, RelativeDates: true, Prefetch: a.json}
+	return board.Call{Caller: access.Caller{Owner: true}, Agent: a.agent, Project: a.project, AllowSecret: a.allowSecret, Prefixes: true, RelativeDates: true, Prefetch: a.json}
 }
 
 // ask opens the board and calls one of its methods as the owner:

@@ -57,6 +57,7 @@ baton edit r7c --add-label security --clear due`,
 	flags.StringVar(&opts.draft, "draft", "", "go on with the draft that was kept in `FILE`")
 	flags.StringVar(&opts.kind, "kind", "", "of a memory: its `KIND`, fact or decision")
 	forceFlag(cmd, &opts.force)
+	a.secretFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("label", "add-label")
 	cmd.MarkFlagsMutuallyExclusive("label", "remove-label")
 	completeFlag(cmd, "add-label", a.completeLabels)
@@ -68,7 +69,7 @@ baton edit r7c --add-label security --clear due`,
 // readFlags reports whether any flag sets a field, and notes those that clear one.
 func (o *editOptions) readFlags(flags *pflag.FlagSet) (given bool) {
 	flags.VisitAll(func(f *pflag.Flag) {
-		if !f.Changed || slices.Contains([]string{"force", "draft", "expected-version"}, f.Name) {
+		if !f.Changed || slices.Contains([]string{"force", "allow-secret", "draft", "expected-version"}, f.Name) {
 			return
 		}
 		given = true

@@ -89,9 +89,6 @@ func (a *app) exit(ctx context.Context, err error) int {
 	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		report.Code, report.Message, code = board.Cancelled, "interrupted", exitInterrupted
 	}
-	if errors.Is(err, board.ErrInHook) { // a hook that ends with an error makes the user's git command fail
-		report.Message, code = "nothing was saved: "+report.Message, 0
-	}
 	if a.json {
 		_ = a.printJSON(struct { // the message follows on standard error anyway
 			Error errorJSON `json:"error"`

@@ -70,3 +70,8 @@ func (a *app) projectFlag(cmd *cobra.Command, usage string) {
 	cmd.Flags().StringVar(&a.project, "project", "", usage)
 	completeFlag(cmd, "project", a.completeProjects)
 }
+
+// secretFlag is for each command that stores a text.
+func (a *app) secretFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.allowSecret, "allow-secret", false, "store a text that looks like a credential; for people only")
+}

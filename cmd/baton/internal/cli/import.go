@@ -17,8 +17,8 @@ import (
 )
 
 type importOptions struct {
-	path, format            string
-	dryRun, separate, force bool
+	path, format     string
+	dryRun, separate bool
 }
 
 func newImportCmd(a *app) *cobra.Command {
@@ -48,7 +48,7 @@ bd export | baton import -`,
 	flags.StringVar(&opts.format, "format", "", "read it as `FORMAT`: "+strings.Join(exchange.Formats(), ", "))
 	flags.BoolVarP(&opts.dryRun, "dry-run", "n", false, "report what would be done, and change nothing")
 	flags.BoolVar(&opts.separate, "separate", false, "it is a list of its own, however like one imported from another path")
-	forceTextFlag(cmd, &opts.force)
+	a.secretFlag(cmd)
 	a.projectFlag(cmd, "file the tasks in the project `NAME`")
 	completeFlag(cmd, "format", oneOf(exchange.Formats()...))
 	return cmd
@@ -66,7 +66,7 @@ func runImport(ctx context.Context, a *app, opts importOptions) error {
 	}
 	preparing, writing := a.err.Progress("Preparing tasks", a.now), a.err.Progress("Writing files", a.now)
 	list.Separate = opts.separate
-	req := board.ImportRequest{List: list, DryRun: opts.dryRun, Force: opts.force, Progress: preparing.Update, Writing: writing.Update}
+	req := board.ImportRequest{List: list, DryRun: opts.dryRun, Progress: preparing.Update, Writing: writing.Update}
 	report, err := ask(ctx, a, (*board.Board).Import, req)
 	preparing.Clear()
 	writing.Clear()

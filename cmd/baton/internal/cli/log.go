@@ -28,8 +28,10 @@ baton log --limit 0 --json`,
 		Args:              argsAsInUse,
 		ValidArgsFunction: firstArg(a.completeIDs("all")),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if req.ID = strings.Join(args, ""); cmd.Flags().Changed("agent") { // for a log it can mean nothing else
-				req.By = cmp.Or(req.By, a.agent)
+			req.ID = strings.Join(args, "")
+			// Here the flag says whose changes to show, and not who is asking.
+			if cmd.Flags().Changed("agent") {
+				req.By, a.agent = cmp.Or(req.By, a.agent), a.getenv("BATON_AGENT")
 			}
 			page, err := ask(cmd.Context(), a, (*board.Board).History, req)
 			switch {

@@ -102,27 +102,27 @@ func (a *app) showMemory(res board.Remembered) error {
 func (a *app) editMemory(ctx context.Context, m *schema.Memory, flags *pflag.FlagSet, opts editOptions) (err error) {
 	byFlags := false
 	flags.VisitAll(func(f *pflag.Flag) {
-		if f.Changed && !slices.Contains([]string{"title", "description", "description-file", "path", "kind", "force"}, f.Name) {
+		if f.Changed && !slices.Contains([]string{"title", "description", "description-file", "path", "kind", "allow-secret"}, f.Name) {
 			err = invalidf("%s is a memory, which has no --%s; it has a text (-d), --kind and --path", m.ID, f.Name)
 		}
-		byFlags = byFlags || f.Changed && f.Name != "force"
+		byFlags = byFlags || f.Changed && f.Name != "allow-secret"
 	})
 	if err != nil {
 		return err
 	} else if !byFlags {
-		return a.editMemoryInEditor(ctx, m, opts.force)
+		return a.editMemoryInEditor(ctx, m)
 	}
 	if opts.Title != "" && opts.Description != "" || (flags.Changed("title") || flags.Changed("description")) && phrase.Blank(opts.Title+opts.Description) {
 		return invalidf("a memory has one text, which cannot be empty; `baton rm` removes it")
 	}
-	req := board.MemoryEdit{ID: m.ID, Content: opts.Title + opts.Description, Kind: opts.kind, Force: opts.force}
+	req := board.MemoryEdit{ID: m.ID, Content: opts.Title + opts.Description, Kind: opts.kind}
 	if flags.Changed("path") {
 		req.Paths = orEmpty(opts.Paths)
 	}
 	return a.saveMemory(ctx, req)
 }
 
-func (a *app) editMemoryInEditor(ctx context.Context, m *schema.Memory, force bool) error {
+func (a *app) editMemoryInEditor(ctx context.Context, m *schema.Memory) error {
 	editor, err := a.editor()
 	if err != nil {
 		return err
@@ -140,7 +140,7 @@ func (a *app) editMemoryInEditor(ctx context.Context, m *schema.Memory, force bo
 		text = m.Content
 	}
 	if err == nil {
-		err = a.saveMemory(ctx, board.MemoryEdit{ID: m.ID, Content: text, Base: m.Content, Force: force})
+		err = a.saveMemory(ctx, board.MemoryEdit{ID: m.ID, Content: text, Base: m.Content})
 	}
 	if err != nil {
 		return hinted{err, fmt.Sprintf("Your draft is kept. To save it:\n  baton edit %s -F %s", phrase.ShellWord(m.ID), phrase.ShellWord(string(files)))}

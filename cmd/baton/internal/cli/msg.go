@@ -50,7 +50,7 @@ baton msg "*" "main is frozen until noon"`,
 	flags.BoolVar(&read.KeepUnread, "peek", false, "leave the messages unread")
 	flags.IntVarP(&read.Limit, "limit", "L", 50, "show the latest `N` messages; 0 is all")
 	flags.StringVar(&send.ReplyTo, "reply-to", "", "send as the answer to the message with this `ID`")
-	forceTextFlag(cmd, &send.Force)
+	a.secretFlag(cmd)
 	completeFlag(cmd, "with", a.completeAgents)
 	return cmd
 }

@@ -34,6 +34,6 @@ go test ./... 2>&1 | tail -20 | baton note r7c -`,
 		},
 	}
 	metFlag(cmd, &req.Met)
-	forceTextFlag(cmd, &req.Force)
+	a.secretFlag(cmd)
 	return cmd
 }

@@ -11,6 +11,7 @@ import (
 type notices struct {
 	Lost         []board.Loss    `json:"lost,omitempty"`
 	Changed      []board.Change  `json:"changed,omitempty"`
+	NewsMore     int             `json:"news_more,omitempty"`
 	Inbox        []board.Message `json:"inbox,omitempty"`
 	InboxMore    int             `json:"inbox_more,omitempty"`
 	PersistError string          `json:"persist_error,omitempty"`
@@ -39,6 +40,9 @@ func (a *app) printNotices(n notices) {
 	}
 	for _, c := range n.Changed {
 		a.err.Block("", terminal.Yellow.Of(c.String()))
+	}
+	if n.NewsMore > 0 {
+		a.remarkf("There is more news, which comes with your next command.")
 	}
 	if n.PersistError != "" {
 		a.warn(n.PersistError)

@@ -58,6 +58,7 @@ baton recover --deep`,
 	flags.BoolVar(&req.Deep, "deep", false, "also search commits that no reflog names; slow in a large repository")
 	flags.BoolVar(&req.DryRun, "dry-run", false, "show what would come back, and change nothing")
 	flags.BoolVar(&req.Force, "force", false, "end other agents' holds where a lost state needs it")
+	a.secretFlag(cmd)
 	a.projectFlag(cmd, "only tasks in the project `NAME`")
 	return cmd
 }
@@ -81,8 +82,14 @@ func lossOf(f board.Lost) string {
 		return "finish"
 	case "blocked":
 		return "block"
+	case "cancelled":
+		return "cancellation"
+	case "released":
+		return "hand-back"
+	case "reopened":
+		return "reopen"
 	}
-	return "reopen"
+	return f.Action
 }
 
 func (a *app) printLost(found []board.Lost) {

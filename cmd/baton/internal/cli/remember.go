@@ -36,7 +36,7 @@ baton remember "Money is whole cents, never floats" --kind decision --path billi
 	flags.StringVar(&req.Replaces, "replaces", "", "move the outdated memory `ID` to the trash, and keep its kind and paths")
 	flags.StringArrayVar(&req.Paths, "path", nil, "a `PATH` where it matters; repeat for more")
 	flags.StringVar(&req.Task, "task", "", "the `ID` of the task that it came from")
-	forceTextFlag(cmd, &req.Force)
+	a.secretFlag(cmd)
 	a.projectFlag(cmd, "store it in the project `NAME`")
 	completeFlag(cmd, "kind", oneOf("fact", "decision"))
 	completeFlag(cmd, "task", a.completeIDs("all"))

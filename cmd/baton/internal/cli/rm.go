@@ -40,6 +40,7 @@ baton rm k3v b8n --reason "Out of scope"`,
 	}
 	cmd.Flags().StringVarP(&req.Reason, "reason", "r", "", "record why, as `TEXT`")
 	forceFlag(cmd, &req.Force)
+	a.secretFlag(cmd)
 	return cmd
 }
 

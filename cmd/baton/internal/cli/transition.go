@@ -58,6 +58,7 @@ baton cancel k3v --duplicate-of r7c`,
 	cmd.Flags().StringVar(&req.DuplicateOf, "duplicate-of", "", "it is the same as the task `ID`")
 	completeFlag(cmd, "duplicate-of", a.completeIDs("all"))
 	forceFlag(cmd, &req.Force)
+	a.secretFlag(cmd)
 	return cmd
 }
 
@@ -93,10 +94,11 @@ func (t transition) command(a *app, cmd *cobra.Command) *cobra.Command {
 		cmd.Flags().StringVarP(&req.Note, "note", "n", "", "add a note with this `TEXT`")
 	}
 	forceFlag(cmd, &req.Force)
+	a.secretFlag(cmd)
 	cmd.Args, cmd.ValidArgsFunction = argsAsInUse, firstArg(a.completeIDs(t.completes))
 	if t.to == schema.Done {
 		metFlag(cmd, &req.Met)
-		cmd.Flags().Lookup("force").Usage = "go ahead despite unmet criteria or checks, another's hold, or a text like a credential"
+		cmd.Flags().Lookup("force").Usage = "go ahead despite unmet criteria or checks, or another's hold"
 		cmd.ValidArgsFunction = a.completeIDs(t.completes)
 	}
 	cmd.RunE = func(cmd *cobra.Command, ids []string) (err error) {
@@ -116,9 +118,5 @@ func (t transition) command(a *app, cmd *cobra.Command) *cobra.Command {
 }
 
 func forceFlag(cmd *cobra.Command, force *bool) {
-	cmd.Flags().BoolVarP(force, "force", "f", false, "go ahead even if someone else holds the task, or a text looks like a credential")
-}
-
-func forceTextFlag(cmd *cobra.Command, force *bool) {
-	cmd.Flags().BoolVar(force, "force", false, "go ahead even if a text looks like a credential")
+	cmd.Flags().BoolVarP(force, "force", "f", false, "go ahead even if someone else holds the task")
 }

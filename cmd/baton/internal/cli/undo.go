@@ -52,6 +52,7 @@ baton undo --by ada --since 2h --dry-run`,
 	flags.BoolVar(&req.DryRun, "dry-run", false, "show what would change, and change nothing")
 	flags.BoolVar(&req.Partial, "partial", false, "leave alone the tasks that collide or are held, and undo the rest")
 	flags.BoolVar(&req.Force, "force", false, "end other agents' holds, and finish without proof, where the undo needs it")
+	a.secretFlag(cmd)
 	return cmd
 }
 

@@ -38,7 +38,7 @@ type problem struct {
 	Field   string     `json:"field,omitempty"`
 	// Collisions are the fields that an update with a base could not merge.
 	Collisions []string `json:"collisions,omitempty"`
-	// Credential marks the refusal of a text that looks like one, which force gets past.
+	// Credential marks the refusal of a text that looks like one, which a person gets past with allow_secret.
 	Credential bool `json:"credential,omitempty"`
 	// Unproven marks the refusal of a finish whose criteria or checks are not met, which force gets past.
 	Unproven bool `json:"unproven,omitempty"`

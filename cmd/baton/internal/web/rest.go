@@ -137,7 +137,7 @@ func (s *Server) history(r *request) (envelope, error) {
 
 func (s *Server) create(r *request) (envelope, error) {
 	var req board.CreateRequest
-	err := cmp.Or(r.read(fieldArguments(&req.Fields), arguments{"client_mutation_id": &req.Key, "force": &req.Force}),
+	err := cmp.Or(r.read(fieldArguments(&req.Fields), arguments{"client_mutation_id": &req.Key, "force": &req.Force, "allow_secret": &r.call.AllowSecret}),
 		r.fromHeader("Idempotency-Key", "client_mutation_id", &req.Key))
 	if err != nil {
 		return envelope{}, err
@@ -173,7 +173,7 @@ func (s *Server) complete(r *request) (envelope, error) {
 
 func (r *request) readChange(req *board.UpdateRequest, own ...arguments) error {
 	req.ID = r.PathValue("id")
-	own = append(own, arguments{"met": (*wire.Numbers)(&req.Met), "expected_version": &req.ExpectedVersion, "base": &req.Base, "client_mutation_id": &req.Key, "force": &req.Force})
+	own = append(own, arguments{"met": (*wire.Numbers)(&req.Met), "expected_version": &req.ExpectedVersion, "base": &req.Base, "client_mutation_id": &req.Key, "force": &req.Force, "allow_secret": &r.call.AllowSecret})
 	return cmp.Or(r.read(own...), r.fromHeader("Idempotency-Key", "client_mutation_id", &req.Key), r.ifMatch(&req.ExpectedVersion))
 }
 
@@ -187,7 +187,7 @@ func (s *Server) change(r *request, changed string, req board.UpdateRequest) (en
 
 func (s *Server) delete(r *request) (envelope, error) {
 	req := board.DeleteRequest{IDs: []string{r.PathValue("id")}}
-	err := cmp.Or(r.read(arguments{"reason": &req.Reason, "note": &req.Reason, "expected_version": &req.ExpectedVersion, "base": &req.Base, "force": &req.Force}),
+	err := cmp.Or(r.read(arguments{"reason": &req.Reason, "note": &req.Reason, "expected_version": &req.ExpectedVersion, "base": &req.Base, "force": &req.Force, "allow_secret": &r.call.AllowSecret}),
 		r.ifMatch(&req.ExpectedVersion))
 	if err != nil {
 		return envelope{}, err

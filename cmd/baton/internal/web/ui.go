@@ -211,7 +211,7 @@ func (s *Server) readMessages(r *request) (messageList, error) {
 
 func (s *Server) send(r *request) (messageList, error) {
 	var req board.SendRequest
-	if err := r.read(arguments{"to": &req.To, "text": &req.Text, "reply_to": &req.ReplyTo, "client_mutation_id": &req.Key, "force": &req.Force}); err != nil {
+	if err := r.read(arguments{"to": &req.To, "text": &req.Text, "reply_to": &req.ReplyTo, "client_mutation_id": &req.Key, "allow_secret": &r.call.AllowSecret}); err != nil {
 		return messageList{}, err
 	}
 	sent, err := s.board.Send(r.Context(), r.call, req)

@@ -74,6 +74,13 @@ func BadField(field string, err error) *Error {
 	return e
 }
 
+// Within says which part of a request an error is about, such as one item of a list.
+func Within(part string, err error) *Error {
+	e := AsError(err)
+	e.Message = part + ": " + e.Message
+	return e
+}
+
 // AsError gives an error of any layer its code. err is not nil.
 func AsError(err error) *Error {
 	if e, ok := errors.AsType[*Error](err); ok {
@@ -101,7 +108,7 @@ var ErrCredential = errors.New("a credential")
 
 // Credential is the refusal of a field that holds a credential of that kind.
 func Credential(field, kind string) *Error {
-	e := Errorf(Invalid, field, "the %s holds what looks like %s, so nothing was saved; say where it is kept instead, or use force if it is no secret", field, kind)
+	e := Errorf(Invalid, field, "the %s holds what looks like %s, so nothing was saved; say where it is kept instead", field, kind)
 	e.cause = ErrCredential
 	return e
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // Loss is a hold or a claim that an agent no longer has.
@@ -35,8 +36,21 @@ type Change struct {
 	Criteria    []schema.Criterion `json:"criteria,omitempty"`
 	DependsOn   []string           `json:"depends_on,omitempty"`
 	Notes       []schema.Note      `json:"notes,omitempty"`
+	// Related says what has become of tasks that this one depends on or is part of.
+	Related []string `json:"related,omitempty"`
 	// Status is set if the task is no longer blocked.
 	Status string `json:"status,omitempty"`
+	// Truncated means that one value was longer than any result, and is given only in part.
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// Add makes c also tell more, which is about other fields of the same task, or other notes.
+func (c *Change) Add(more Change) {
+	c.Fields = phrase.Names(append(c.Fields, more.Fields...))
+	c.Title, c.Description = c.Title+more.Title, c.Description+more.Description
+	c.Criteria, c.DependsOn = append(c.Criteria, more.Criteria...), append(c.DependsOn, more.DependsOn...)
+	c.Notes, c.Related = append(c.Notes, more.Notes...), append(c.Related, more.Related...)
+	c.Truncated = c.Truncated || more.Truncated
 }
 
 // String says it in several lines.
@@ -54,11 +68,15 @@ func (c Change) String() string {
 			lines = append(lines, field[0]+": "+cmp.Or(strings.TrimRight(field[1], "\n"), "(none)"))
 		}
 	}
+	lines = append(lines, c.Related...)
 	for _, n := range c.Notes {
 		lines = append(lines, fmt.Sprintf("note%s: %s", n.Origin(), n.Text))
 	}
 	if c.Status != "" {
 		lines = append(lines, "status: "+c.Status)
+	}
+	if c.Truncated {
+		lines = append(lines, "(That was cut. Read the task for the rest.)")
 	}
 	for i, line := range lines {
 		lines[i] = strings.ReplaceAll(strings.ReplaceAll(line, ": \n", ":\n"), "\n", "\n    ")

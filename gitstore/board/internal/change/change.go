@@ -25,8 +25,6 @@ type Change struct {
 	Shared *share.Write
 	// Replayed is set by a verb that finds the call's idempotency key used already.
 	Replayed bool
-	// Force lets credentials through, and a new task be filed as done without the finish checks.
-	Force    bool
 	Warnings []string
 
 	ctx     context.Context

@@ -7,7 +7,7 @@ import (
 	"baton/schema"
 )
 
-// What is committed is there for good, so nothing is staged that brings a credential, unless it is forced.
+// What is committed is there for good, so nothing is staged that brings a credential, unless a person allows it.
 
 func (c *Change) put(task *schema.Task) error {
 	return cmp.Or(c.checkCredentials(task), c.tx.Put(task))
@@ -27,7 +27,7 @@ func (c *Change) checkCredentials(task *schema.Task) error { return c.checkTexts
 
 // checkTexts passes over the credentials that the task or memory with that id has already.
 func (c *Change) checkTexts(r schema.Record, id string) error {
-	if c.Force {
+	if c.AllowSecret {
 		return nil
 	}
 	had := func(credential string) bool {
@@ -36,7 +36,7 @@ func (c *Change) checkTexts(r schema.Record, id string) error {
 		return old != nil && schema.Has(old, credential)
 	}
 	for key, text := range schema.Texts(r) {
-		if kind := schema.Credential(*text, had); kind != "" {
+		if kind := schema.Credential(*text, c.Now, had); kind != "" {
 			return answer.Credential(cmp.Or(map[string]string{"notes": "note", "reason": "note"}[key], key), kind)
 		}
 	}

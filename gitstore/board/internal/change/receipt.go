@@ -3,6 +3,7 @@ package change
 import (
 	"encoding/json"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"baton/gitstore/board/internal/answer"
@@ -59,4 +60,30 @@ func AddReceipt(task *schema.Task, r schema.Receipt) {
 	if r != "" {
 		task.Receipts = append(task.Receipts, r)
 	}
+}
+
+// OwnReceipt is the receipt of a request that an agent makes without a key.
+func OwnReceipt[T any](agent string, request T) schema.Receipt {
+	data, _ := json.Marshal(request) // it has only texts and numbers
+	return schema.NewReceipt(agent+"\x00"+string(data), data)
+}
+
+// StillToDo lists, for each receipt, the unfinished task that was filed with it within a day, or "".
+func (c *Change) StillToDo(receipts ...schema.Receipt) []string {
+	return c.FiledWith(receipts, func(e view.Entry) bool { return e.Unfinished() && c.Now.Sub(e.CreatedAt) < 24*time.Hour })
+}
+
+// FiledWith lists, for each receipt, a task of the call's project that has it and passes a test, or "".
+func (c *Change) FiledWith(receipts []schema.Receipt, test func(view.Entry) bool) []string {
+	position := map[schema.Receipt]int{}
+	for i, r := range receipts {
+		position[r] = i
+	}
+	ids := make([]string, len(receipts))
+	for e := range c.Entries() {
+		if i, ok := position[e.Receipt]; ok && e.Project == c.Project && test(e) {
+			ids[i] = max(ids[i], e.ID)
+		}
+	}
+	return ids
 }

@@ -11,7 +11,6 @@ import (
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/repopath"
 	"baton/schema"
-	"baton/schema/phrase"
 )
 
 // SeeHold records that the caller knows itself to hold task, the draft of e, and has seen all of e.
@@ -55,9 +54,27 @@ func (c *Change) seeBlock(e view.Entry) {
 
 // seeOwnEdit keeps the caller from being told of what it has itself made of e.
 func (c *Change) seeOwnEdit(e view.Entry, task *schema.Task) {
-	marks, after := c.Seen.Agents[c.Agent][e.ID].Marks, e.Heads.LaidOver(task)
-	if c.sights != nil || !slices.Equal(marks, view.AfterOwnEdit(marks, e.Task, after)) {
-		c.see(c.Agent, e.ID, func(s *live.Sight) { s.Marks = view.AfterOwnEdit(s.Marks, e.Task, after) })
+	marks, after := c.Seen.Agents[c.Agent][e.ID].Marks, e
+	after.Task = e.Heads.LaidOver(task)
+	if c.sights != nil || !slices.Equal(marks, c.AfterOwnEdit(marks, e.Task, after.Task)) {
+		c.see(c.Agent, e.ID, func(s *live.Sight) { s.Marks = c.AfterOwnEdit(s.Marks, e.Task, after.Task) })
+	}
+	if c.moved[e.ID] != nil || after.DeferUntil != e.DeferUntil {
+		c.seeRelated(after)
+	}
+}
+
+// seeRelated does the same for the caller's other tasks, which may rest on the one that it has changed.
+func (c *Change) seeRelated(changed view.Entry) {
+	for id, sight := range c.Seen.Agents[c.Agent] {
+		if sight.Marks == nil || !sight.Holding && !sight.Asking {
+			continue
+		}
+		if own, ok := c.Entry(id); ok {
+			if marks := c.RelatedMarks(own.Task, changed); marks != nil {
+				c.see(c.Agent, id, func(s *live.Sight) { s.Marks = append(s.Marks, marks...) })
+			}
+		}
 	}
 }
 
@@ -105,19 +122,17 @@ func (c *Change) StopIfLost(e view.Entry) error {
 }
 
 // stopIfChanged refuses to finish a task that has changed since its holder last saw it.
-func (c *Change) stopIfChanged(e view.Entry) error {
-	if e.Task == nil || !c.OwnHold(e) {
+func (c *Change) stopIfChanged(id string) error {
+	e, ok := c.Entry(id)
+	if !ok || !c.OwnHold(e) {
 		return nil
 	}
-	var fields []string
-	for _, change := range c.ChangesTo(e) {
-		fields = append(fields, change.Fields...)
-	}
+	fields, news := c.Unseen(e)
 	if fields == nil {
 		return nil
 	}
-	return c.stop(e.ID, strings.Join(c.Marks(e), " "), "%s is not finished, because others have changed its %s since you saw it. Read that, and finish again if your work still fits",
-		e.ID, strings.Join(phrase.Names(fields), " and "))
+	what := strings.Replace(strings.Join(fields, " and "), "related", "related tasks", 1)
+	return c.stop(id, news, "%s is not finished, because others have changed its %s since you saw it. Read that, and finish again if your work still fits", id, what)
 }
 
 // Reservation is the reason of the claim that goes with a task's hold, and ends with it.

@@ -53,12 +53,12 @@ func (c *Change) AddNote(task *schema.Task, text string) {
 }
 
 // File gives a new, linked task its first status and note, and stages it.
-func (c *Change) File(task *schema.Task, asked schema.State, note string) error {
+func (c *Change) File(task *schema.Task, asked schema.State, note string, how leave) error {
 	task.DiscoveredFrom = c.workingOn()
 	if asked.Status != "" && asked.Status != schema.Open {
 		before, next := view.FileEntry(&record.Record{Task: task.Clone()}), c.stateFor(task.State, asked, note)
 		next.Since = c.Now
-		if err := c.Transition(view.FileEntry(nil), task, next, LeaveFor(c.Force)); err != nil {
+		if err := c.Transition(view.FileEntry(nil), task, next, how); err != nil {
 			return err
 		}
 		c.announce(before, task)
@@ -115,6 +115,10 @@ func (c *Change) LogDeletion(d *schema.Deletion) error {
 		}
 		if err := c.tx.Trash(id); err != nil {
 			return err
+		}
+		if e, isTask := c.Entry(id); isTask {
+			e.Deleted = true
+			c.seeRelated(e)
 		}
 	}
 	return c.PutDeletion(d)

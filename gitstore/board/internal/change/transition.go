@@ -41,7 +41,7 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 		next.Since = c.NowOrAfter(e.Heads.Floor)
 	}
 	if next.Achieved() && how != Granted {
-		if err := c.stopIfChanged(e); err != nil {
+		if err := c.stopIfChanged(task.ID); err != nil {
 			return err
 		} else if err := c.checkFinish(e, task, how); err != nil {
 			return err

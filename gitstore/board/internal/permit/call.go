@@ -30,6 +30,8 @@ type Call struct {
 	Capability string
 	// Timezone is the IANA zone in which times without an offset are read.
 	Timezone string
+	// AllowSecret lets a text through that looks like a credential. Only a person may set it.
+	AllowSecret bool
 	// Prefixes lets ids be shortened while only one task fits.
 	Prefixes bool
 	// RelativeDates lets a date be given like "tomorrow", "friday 17:00" or "+3d".
@@ -46,7 +48,7 @@ type Verifier func(token string) (access.Grant, error)
 
 // Check returns the permit of a call that needs the given scopes. Its agent is "" if the call names none.
 func Check(call Call, need access.Scopes, verify Verifier) (p *Permit, err error) {
-	p = &Permit{Caller: call.Caller, Prefixes: call.Prefixes, Relative: call.RelativeDates}
+	p = &Permit{Caller: call.Caller, Prefixes: call.Prefixes, Relative: call.RelativeDates, AllowSecret: call.AllowSecret}
 	if err := cmp.Or(p.mount(strings.TrimSpace(call.Project), call.Capability, verify), p.Require(need)); err != nil {
 		return nil, err
 	}
@@ -57,6 +59,9 @@ func Check(call Call, need access.Scopes, verify Verifier) (p *Permit, err error
 	}
 	p.Agent, err = p.givenName(call.Agent)
 	p.Person = p.Caller.Owner && (p.Agent == "" || p.Agent == live.Human)
+	if err == nil && call.AllowSecret && !p.Person {
+		return nil, answer.Errorf(answer.Forbidden, "allow_secret", "only a person may let a text through that looks like a credential; say where it is kept instead")
+	}
 	return p, err
 }
 

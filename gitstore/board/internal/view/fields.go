@@ -157,8 +157,8 @@ func (v *View) ReadSince(text string) (time.Time, error) {
 	if text = strings.TrimSpace(text); text == "" {
 		return time.Time{}, nil
 	}
-	if ago, err := schema.ParseDuration(strings.TrimSuffix(strings.TrimPrefix(text, "-"), " ago")); err == nil {
-		return v.Now.Add(-ago), nil
+	if then, ok := schema.Ago(text, v.Now.In(v.callZone())); ok {
+		return then, nil
 	}
 	day, err := v.readDue("since", text)
 	since := day.Start(v.callZone())
@@ -177,6 +177,17 @@ func Tick(task *schema.Task, req *schema.Request) error {
 		task.Met = slices.DeleteFunc(slices.Concat(task.Met, met), func(text string) bool { return slices.Contains(unmet, text) })
 	}
 	return cmp.Or(err, unmetErr)
+}
+
+// CheckCriteria refuses to replace the criteria of task with a text that only names some of them, as a tick does.
+func CheckCriteria(task *schema.Task, req *schema.Request) error {
+	for _, text := range req.Values.Criteria {
+		namesCriteria := strings.Trim(text, "0123456789,#. ") == "" || strings.EqualFold(text, "all")
+		if namesCriteria && !slices.Contains(task.Criteria, text) {
+			return answer.Errorf(answer.Invalid, "criteria", "that would replace all criteria of %s with the text %q; to tick a criterion use met, and otherwise say what must be true", task.ID, text)
+		}
+	}
+	return nil
 }
 
 func criteriaNamed(task *schema.Task, field string, names []string) (texts []string, err error) {

@@ -132,7 +132,7 @@ func (m *matcher) hasLabelParts(e Entry) bool {
 
 func (m *matcher) Matches(e Entry) bool {
 	return m.status(e) &&
-		is(m.Parent, e.Parent) && is(m.Assignee, e.Assignee) && (m.since.IsZero() || !e.changedAt().Before(m.since)) &&
+		is(m.Parent, e.Parent) && (m.Assignee == "" || strings.EqualFold(m.Assignee, e.Assignee)) && (m.since.IsZero() || !e.changedAt().Before(m.since)) &&
 		m.ownedAsAsked(e) && is(m.Scope, e.Scope) && is(m.Bucket, e.Bucket) && is(m.Team, e.Team) && is(m.CreatedBy, e.CreatedBy) &&
 		(is(m.Source, e.Source) || strings.HasPrefix(e.Source, m.Source+":")) &&
 		HasLabels(e, m.Labels) && m.hasLabelParts(e) && Touches(e, m.Paths) && m.dueInTime(e) && (m.Search == "" || m.query.Matches(m.v.SearchText(m.query, e), e.ID))

@@ -11,6 +11,7 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/live"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // An agent's sight of a task has a mark for each fact that it has seen. News is the board compared with that.
@@ -26,7 +27,7 @@ var briefing = []struct {
 	{"depends_on", func(t *schema.Task) []string { return t.DependsOn }},
 }
 
-// fact is one field of a task, or a note by another than the caller.
+// fact is one field of a task, a note by another than the caller, or a trouble with a related task.
 type fact struct {
 	mark string
 	key  string
@@ -34,6 +35,7 @@ type fact struct {
 	branch string
 	task   *schema.Task
 	note   schema.Note
+	text   string // of a trouble
 }
 
 // markOf holds no text, so that there is none to redact.
@@ -59,8 +61,9 @@ func (v *View) factsOf(e Entry) (facts []fact) {
 			facts = append(facts, fact{mark: markOf("their "+f.key, f.of(h.Task)...), key: f.key, branch: h.Name, task: h.Task})
 		}
 	}
-	for _, n := range e.Notes {
-		if !v.Is(n.By) && n.By != schema.ByMerge {
+	facts = append(facts, v.relatedFacts(e.Task)...)
+	for _, n := range schema.Said(e.Notes) {
+		if !v.Is(n.By) {
 			facts = append(facts, fact{mark: markOf("n", fmt.Sprint(n.At.UnixMilli()), n.By, n.Text), key: "notes", note: n})
 		}
 	}
@@ -76,48 +79,97 @@ func (v *View) Marks(e Entry) (marks []string) {
 }
 
 // AfterOwnEdit is marks once their agent has itself changed a task from before to after.
-func AfterOwnEdit(marks []string, before, after *schema.Task) []string {
+func (v *View) AfterOwnEdit(marks []string, before, after *schema.Task) []string {
+	if marks == nil {
+		return nil
+	}
+	marks = slices.Clone(marks)
 	for _, f := range briefing {
-		if marks != nil && !slices.Equal(f.of(before), f.of(after)) {
-			marks = slices.DeleteFunc(slices.Clone(marks), func(mark string) bool { return strings.HasPrefix(mark, f.key+":") })
+		if !slices.Equal(f.of(before), f.of(after)) {
+			marks = slices.DeleteFunc(marks, func(mark string) bool { return strings.HasPrefix(mark, f.key+":") })
 			marks = append(marks, markOf(f.key, f.of(after)...))
+		}
+	}
+	had := v.relatedFacts(before)
+	for _, f := range v.relatedFacts(after) {
+		if !slices.Contains(had, f) {
+			marks = append(marks, f.mark)
 		}
 	}
 	return marks
 }
 
-// ChangesTo lists what the caller has not seen of e, which it holds or has blocked: first what is in force here, then by branch.
-func (v *View) ChangesTo(e Entry) (changes []answer.Change) {
+// News is what an agent is told of one task that it holds or has blocked.
+type News struct {
+	// Changes has first what is in force here, and then what each unmerged branch has.
+	Changes []answer.Change
+	// Marks and Asking are the agent's sight of the task once it has been told.
+	Marks  []string
+	Asking bool
+}
+
+// NewsOf returns as much of what the caller has not seen of e as there is room for. The rest stays news.
+func (v *View) NewsOf(e Entry, room *answer.Room) News {
+	sight := v.Seen.Agents[v.Agent][e.ID]
+	unseen, marks := v.compareWithSight(e)
+	news := News{Marks: marks, Asking: sight.Asking && e.Status == schema.Blocked}
+	for _, f := range unseen {
+		change := v.changeFor(e.ID, f)
+		if sight.Asking && e.Status != schema.Blocked && f.branch == "" {
+			change.Status = cmp.Or(e.Resolution, string(e.Status))
+		}
+		if !room.TakeChange(&change) {
+			news.Asking = sight.Asking
+			continue
+		}
+		news.Marks = append(news.Marks, f.mark)
+		if at := slices.IndexFunc(news.Changes, func(c answer.Change) bool { return c.Branch == f.branch }); at >= 0 {
+			news.Changes[at].Add(change)
+		} else if f.branch == "" {
+			news.Changes = slices.Insert(news.Changes, 0, change)
+		} else {
+			news.Changes = append(news.Changes, change)
+		}
+	}
+	if unseen != nil && room.Left == 0 {
+		news.Marks = v.Marks(e)
+	}
+	return news
+}
+
+// Unseen names the fields of e of which the caller has news to hear. digest stands for that very news.
+func (v *View) Unseen(e Entry) (fields []string, digest string) {
+	unseen, _ := v.compareWithSight(e)
+	var marks []string
+	for _, f := range unseen {
+		fields, marks = append(fields, f.key), append(marks, f.mark)
+	}
+	return phrase.Names(fields), Digest(marks...)
+}
+
+// compareWithSight lists the facts of e that the caller has not seen, and the marks that it is to keep.
+// A trouble that is over loses its mark, so that it is news again if it returns.
+func (v *View) compareWithSight(e Entry) (unseen []fact, marks []string) {
 	sight := v.Seen.Agents[v.Agent][e.ID]
 	if sight.Marks == nil || !v.MayRead() || v.Hides(e.Project) || !sight.Asking && (!sight.Holding || !v.OwnHold(e)) {
-		return nil
+		return nil, sight.Marks
 	}
-	seen := map[string]bool{}
+	seen, current := map[string]bool{}, map[string]bool{}
 	for _, mark := range sight.Marks {
 		seen[mark] = true
 	}
-	byBranch := []answer.Change{{Task: e.ID}}
 	for _, f := range v.factsOf(e) {
-		if seen[f.mark] {
-			continue
+		if !seen[f.mark] && !current[f.mark] {
+			unseen = append(unseen, f)
 		}
-		seen[f.mark] = true
-		at := slices.IndexFunc(byBranch, func(c answer.Change) bool { return c.Branch == f.branch })
-		if at < 0 {
-			at, byBranch = len(byBranch), append(byBranch, answer.Change{Task: e.ID, Branch: f.branch})
-		}
-		v.addFact(&byBranch[at], f)
+		current[f.mark] = true
 	}
-	if sight.Asking && e.Status != schema.Blocked && byBranch[0].Fields != nil {
-		byBranch[0].Status = cmp.Or(e.Resolution, string(e.Status))
-	}
-	return slices.DeleteFunc(byBranch, func(c answer.Change) bool { return c.Fields == nil })
+	isOver := func(mark string) bool { return !current[mark] && strings.HasPrefix(mark, relatedKey+":") }
+	return unseen, slices.DeleteFunc(slices.Clone(sight.Marks), isOver)
 }
 
-func (v *View) addFact(c *answer.Change, f fact) {
-	if !slices.Contains(c.Fields, f.key) {
-		c.Fields = append(c.Fields, f.key)
-	}
+func (v *View) changeFor(id string, f fact) answer.Change {
+	c := answer.Change{Task: id, Branch: f.branch, Fields: []string{f.key}}
 	switch f.key {
 	case "title":
 		c.Title = f.task.Title
@@ -127,9 +179,12 @@ func (v *View) addFact(c *answer.Change, f fact) {
 		c.Criteria = f.task.Checklist()
 	case "depends_on":
 		c.DependsOn = v.maskedIDs(f.task.DependsOn)
+	case relatedKey:
+		c.Related = []string{f.text}
 	default:
-		c.Notes = append(c.Notes, f.note)
+		c.Notes = []schema.Note{f.note}
 	}
+	return c
 }
 
 // LossOf reports whether the caller takes itself to hold a task, and does not. Only commits

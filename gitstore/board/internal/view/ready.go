@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"baton/gitstore/internal/live"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -21,7 +22,11 @@ func (v *View) Ready(e Entry) bool {
 }
 
 // OthersAssignment reports whether e is assigned to someone other than the caller.
-func (v *View) OthersAssignment(e Entry) bool { return e.Assignee != "" && !v.Is(e.Assignee) }
+// People type that name, so its letter case does not count.
+func (v *View) OthersAssignment(e Entry) bool {
+	own := strings.EqualFold(e.Assignee, v.Agent) || v.Person && strings.EqualFold(e.Assignee, live.Human)
+	return e.Assignee != "" && !own
+}
 
 // Deferred reports whether e's time has not come yet.
 func (v *View) Deferred(e Entry) bool {

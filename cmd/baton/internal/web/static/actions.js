@@ -30,7 +30,7 @@ export const isIn = (card, status) => status === card.status && !card.lapsed && 
 export function move(card, status) {
   if (!status || isIn(card, status) || card.deleted) return;
   const key = newKey();
-  const change = (note) => confirming((force) => update(card.id, { status, note, force, base: stateOf(card) }, key)).then(toastWarnings);
+  const change = (note) => confirming((overrides) => update(card.id, { status, note, ...overrides, base: stateOf(card) }, key)).then(toastWarnings);
   const block = () => ask({ title: 'Block this task', text: card.title, prompt: 'Why has work stopped?', confirm: 'Block', draft: `block ${card.id}`, submit: change });
   const cancel = () => ask({ title: 'Cancel this task', text: card.title, prompt: 'Why will it not be done?', confirm: 'Cancel the task', draft: `cancel ${card.id}`, submit: change });
   return once(card, { blocked: block, cancelled: cancel }[status] ?? change);
@@ -48,7 +48,7 @@ export function askWhere(card) {
 }
 
 export const remove = (card) => once(card, async () => {
-  if (toastWarnings(await confirming((force) => call('DELETE', todoPath(card.id), { body: { force, base: stateOf(card) } })))) {
+  if (toastWarnings(await confirming((overrides) => call('DELETE', todoPath(card.id), { body: { ...overrides, base: stateOf(card) } })))) {
     toast(`Moved to the trash: ${card.title}`, { action: { label: 'Undo', run: () => restore({ ...card, deleted: true }) } });
   }
 });

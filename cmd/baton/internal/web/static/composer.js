@@ -4,7 +4,7 @@ import { confirming, toastError, toastWarnings } from './dialog.js';
 import { h } from './dom.js';
 import { refresh } from './live.js';
 
-// send(text, key, force) makes the call; key stays the same for a retry of the same text, also after a reload.
+// send(text, key, overrides) makes the call; key stays the same for a retry of the same text, also after a reload.
 export function composer({ draft, label, button, send, before }) {
   let key = sessionStorage.getItem(`key of ${draft}`) ?? newKey();
   const input = h('textarea', {
@@ -23,7 +23,7 @@ export function composer({ draft, label, button, send, before }) {
       if (input.readOnly) return;
       input.readOnly = true;
       try {
-        if (toastWarnings(await confirming((force) => send(input.value, key, force)))) {
+        if (toastWarnings(await confirming((overrides) => send(input.value, key, overrides)))) {
           input.value = '';
           sessionStorage.removeItem(draft);
         }

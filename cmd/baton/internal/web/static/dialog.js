@@ -41,18 +41,19 @@ export function ask({ title, text, prompt, confirm, draft, submit }) {
   });
 }
 
-// confirming returns the result of change(false). If that is refused for what force gets past, it
-// asks, and returns that of change(true), or null.
-export async function confirming(change) {
+// confirming returns the result of change(overrides). Each time that is refused for what one more override
+// gets past, it asks, and tries again with that one too. It returns null if the answer is no.
+export async function confirming(change, overrides = {}) {
   try {
-    return await change(false);
+    return await change(overrides);
   } catch (error) {
     const holder = error.code === 'held' && error.item.owner;
     const question = (holder && { title: `Take it from ${holder}?`, text: `${holder} holds this task, and will be told that you took it.`, confirm: 'Take it' })
       || (error.unproven && { title: 'Finish it without proof?', text: `${error.message.replace(/\. First .*/s, '')}. A note will say that you did.`, confirm: 'Finish anyway' })
       || (error.credential && { title: 'Is this a secret?', text: 'The text looks like a key or a token. What is saved here stays in git’s history, where everyone with the repository can read it.', confirm: 'It is no secret' });
-    if (!question) throw error;
-    return await ask(question) ? change(true) : null;
+    const override = error.credential ? 'allow_secret' : 'force';
+    if (!question || overrides[override]) throw error;
+    return await ask(question) ? confirming(change, { ...overrides, [override]: true }) : null;
   }
 }
 

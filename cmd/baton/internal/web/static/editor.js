@@ -14,7 +14,7 @@ export function createTask(projects) {
   const project = projects && h('select', {}, h('option', { value: '' }, 'None'), projects.map((name) => h('option', { selected: name === currentFilters().project_id }, name)));
   openForm({ title: 'New task', button: 'Create', task: {}, extra: project && h('label.field', {}, 'Project', project) }, async (form) => {
     const body = { ...form.request(), project_id: project?.value };
-    const result = await confirming((force) => call('POST', '/api/v1/todos', { body: { ...body, force }, headers: { 'Idempotency-Key': form.key } }));
+    const result = await confirming((overrides) => call('POST', '/api/v1/todos', { body: { ...body, ...overrides }, headers: { 'Idempotency-Key': form.key } }));
     if (!result) return null;
     const similar = result.similar?.length ? `. It looks like “${result.similar[0].content}”` : '';
     toast(`Created ${result.item.id}${similar}`, { action: { label: 'Open', run: () => go(taskPath(result.item.id)) } });
@@ -36,7 +36,7 @@ export async function editTask(id, { only, title = 'Edit task' } = {}) {
     const body = form.request();
     if (!Object.keys(body).length) return {};
     try {
-      return await confirming((force) => update(id, { ...body, force, base: form.base }));
+      return await confirming((overrides) => update(id, { ...body, ...overrides, base: form.base }));
     } catch (error) {
       if (!error.collisions) throw error;
       return form.meet(error.collisions, (await readTask(id, { notes: '0' })).task);

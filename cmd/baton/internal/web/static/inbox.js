@@ -17,7 +17,7 @@ export function inboxPage() {
   const rows = new Map();
   const question = (card) => {
     const key = JSON.stringify([card.id, card.title, card.reason, stateOf(card)]);
-    const send = (note, idempotent, force) => update(card.id, { status: 'open', note, force, base: stateOf(card) }, idempotent);
+    const send = (note, idempotent, overrides) => update(card.id, { status: 'open', note, ...overrides, base: stateOf(card) }, idempotent);
     if (!rows.has(key)) {
       rows.set(key, h('div.row.message', { 'data-id': card.id }, h('div.what', {},
         taskLink(card),

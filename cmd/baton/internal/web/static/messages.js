@@ -17,8 +17,8 @@ export function messagesPage() {
   const quote = h('span.quote.muted');
   const box = composer({
     draft: 'message', label: 'Write a message', button: 'Send', before: [h('label', {}, 'To', to), names, quote],
-    send: async (text, key, force) => {
-      const sent = await call('POST', '/ui/messages', { body: { to: to.value, text, reply_to: replyTo, client_mutation_id: key, force } });
+    send: async (text, key, overrides) => {
+      const sent = await call('POST', '/ui/messages', { body: { to: to.value, text, reply_to: replyTo, client_mutation_id: key, ...overrides } });
       answer(null);
       return sent;
     },

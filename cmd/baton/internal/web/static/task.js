@@ -17,7 +17,7 @@ export function taskPage(id, back) {
   let wholeGraph = false;
   const [head, body, notes, facts] = [h('header'), h('div'), h('div'), h('dl.facts')];
   const [history, commits] = [historyPanel(id), commitsPanel(id)];
-  const note = composer({ draft: `note ${id}`, label: 'Add a note', button: 'Add note', send: (text, key, force) => update(id, { note: text, force }, key) });
+  const note = composer({ draft: `note ${id}`, label: 'Add a note', button: 'Add note', send: (text, key, overrides) => update(id, { note: text, ...overrides }, key) });
   const content = [head, h('article', {}, body, commits.element, h('section.notes', {}, h('h2', {}, 'Notes'), notes, note.element)), h('div', {}, facts, history.element)];
   const element = h('div.page.task');
 
