@@ -82,3 +82,9 @@ func lineEnd(text string) string {
 		return text[i : i+1]
 	}
 }
+
+// AsUTF8 returns a file that can be read, without its byte order mark and in UTF-8.
+func AsUTF8(data []byte) []byte {
+	text, _, _ := decodeText(data) // it can be read
+	return []byte(text)
+}

@@ -32,8 +32,10 @@ type Config struct {
 	// Checks must have passed before a task is finished.
 	Checks []Check
 
-	// Unclear has the settings that could not be read, and so count as unset.
+	// Unclear has the lines that could not be read.
 	Unclear []Problem
+	// Unreadable has, by key, the problem of each setting on those lines. Its field is empty, which does not mean unset.
+	Unreadable map[string]Problem
 }
 
 // Check is a shell command with a name.
@@ -85,10 +87,13 @@ func (c *Config) fields() []field {
 	}
 }
 
-// ParseConfig reads the config, which may be empty. The error is a
-// *FormatError if the file is from a newer Baton, else a *ParseError.
+// ParseConfig reads the config, which may be empty. A bad line spoils only its own setting. The error is a
+// *FormatError if the file is from a newer Baton, and a *ParseError if none of it can be trusted.
 func ParseConfig(data []byte) (Config, error) {
 	_, c, err := readConfig(data)
+	if _, isBad := errors.AsType[*ParseError](err); isBad {
+		return readEachSetting(data, err)
+	}
 	return c, err
 }
 
@@ -109,17 +114,37 @@ func readConfig(data []byte) (*document, Config, error) {
 		d.entries[d.find(key)].keepAsTyped(key, err.Error())
 		c.fields()[fieldIndex(c.fields(), key)].value().SetZero()
 	}
-	if i := d.find("remote_ref"); i >= 0 && !d.entries[i].known {
-		c.Remote = "" // or the machines would share on a ref that nobody chose
-	}
 	if i := d.find("long_lived"); i >= 0 && d.entries[i].known && c.LongLived == nil {
 		c.LongLived = []string{}
 	}
-	c.Format, c.Unclear = max(c.Format, 1), d.doubts()
-	for i := range c.Unclear {
-		c.Unclear[i].Warning = false
+	for _, e := range d.entries {
+		if e.doubt != "" {
+			c.spoil(e.key.Line, e.about+": "+e.doubt, e.about)
+		}
 	}
+	c.settle()
 	return d, c, nil
+}
+
+// spoil records a line that cannot be read, and empties the settings that it may be about.
+func (c *Config) spoil(line int, cause string, keys ...string) {
+	p := Problem{Kind: "unclear", Line: line, Message: cause}
+	c.Unclear = append(c.Unclear, p)
+	if c.Unreadable == nil {
+		c.Unreadable = map[string]Problem{}
+	}
+	for _, key := range keys {
+		c.Unreadable[key] = p
+		c.fields()[fieldIndex(c.fields(), key)].value().SetZero()
+	}
+}
+
+// settle completes a config once all its settings have been read.
+func (c *Config) settle() {
+	c.Format = max(c.Format, 1)
+	if _, bad := c.Unreadable["remote_ref"]; bad {
+		c.Remote = "" // or the machines would share on a ref that nobody chose
+	}
 }
 
 // check returns the first key with a bad value. The remote and its ref go to
@@ -221,7 +246,7 @@ func MergeConfig(base, ours, theirs []byte) ([]byte, error) {
 		}
 	}
 	merged, clean := mergeLines(string(files[0]), string(files[1]), string(files[2]))
-	if _, err := ParseConfig([]byte(merged)); err != nil || !clean {
+	if _, _, err := readConfig([]byte(merged)); err != nil || !clean {
 		return nil, errors.New("both sides changed the same settings")
 	}
 	return []byte(merged), nil

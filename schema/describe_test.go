@@ -20,7 +20,7 @@ func TestTheTableHasEveryField(t *testing.T) {
 	}
 	for _, value := range []reflect.Value{reflect.ValueOf(task).Elem(), reflect.ValueOf(in).Elem()} {
 		for _, f := range reflect.VisibleFields(value.Type()) {
-			if !f.Anonymous && f.Name != "Unclear" && !described[value.FieldByIndex(f.Index).Addr().Pointer()] {
+			if !f.Anonymous && f.Name != "Unclear" && f.Name != "Annotated" && !described[value.FieldByIndex(f.Index).Addr().Pointer()] {
 				t.Errorf("%s.%s has no row in Fields", value.Type().Name(), f.Name)
 			}
 		}

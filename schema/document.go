@@ -16,6 +16,8 @@ type document struct {
 	eol      string
 	root     *yaml.Node // nil if the file has only comments
 	entries  []entry
+	// hasOuterComment means that there is one above or below all keys, which root does not show.
+	hasOuterComment bool
 }
 
 // entry is one key of a mapping, with its value.
@@ -69,7 +71,7 @@ func parseDocument(data []byte) (*document, error) {
 			if err := checkSize(root, 0, &budget); err != nil {
 				return nil, err
 			}
-			d.root = root
+			d.root, d.hasOuterComment = root, doc.HeadComment+doc.FootComment != ""
 		}
 	}
 }
@@ -129,11 +131,26 @@ func (d *document) line(name string) int {
 
 // unknown returns the values of the keys that Baton doesn't know, in a form fit to compare.
 func (d *document) unknown() map[string]string {
-	values := map[string]string{}
+	values := make(map[string]string, max(0, len(d.entries)-len(Fields)))
 	for _, e := range d.entries {
 		if !e.known {
 			values[e.name] = flowText(e.value)
 		}
 	}
 	return values
+}
+
+// hasUnknown reports whether [document.unknown] would return values.
+func (d *document) hasUnknown(values map[string]string) bool {
+	count := 0
+	for _, e := range d.entries {
+		if e.known {
+			continue
+		}
+		if value, ok := values[e.name]; !ok || value != flowText(e.value) {
+			return false
+		}
+		count++
+	}
+	return count == len(values)
 }

@@ -3,7 +3,6 @@ package schema
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -47,44 +46,61 @@ func editRecord(old []byte, d *document, was, want []field, read reader) ([]byte
 			}
 		}
 	}
-	return d.edit(want, unknown, read, func(l *layout) { l.setFields(was, want) })
+	return d.edit(old, want, unknown, read, func(l *layout) { l.setFields(was, want) })
 }
 
-// edit applies change, and returns the first result that reads as want with
-// these unknown keys. It tries the lines as they are; then with quotes in
-// place of blocks; then, for flow style and aliases, which have no lines of
-// their own to change, on a copy with one key to a line.
-func (d *document) edit(want []field, unknown map[string]string, read reader, change func(*layout)) ([]byte, error) {
-	try := func(target *document, noBlocks bool) ([]byte, error) {
-		l := newLayout(target)
-		l.noBlocks, l.flat = noBlocks, target != d
+// edit applies change to the file old, which d was read from, and returns the first result that reads as
+// want with these unknown keys. It tries the lines as they are; then with quotes in place of blocks; then,
+// for flow style and aliases, which have no lines of their own to change, on a copy with one key to a line.
+//
+// A parsed file takes fifty times its size. So each try reads its own, and none is kept while a result is checked.
+func (d *document) edit(old []byte, want []field, unknown map[string]string, read reader, change func(*layout)) ([]byte, error) {
+	try := func(l *layout) ([]byte, error) {
 		change(l)
 		out, err := l.bytes()
 		if err != nil {
 			return nil, err
 		}
 		again, got, err := read(out)
-		if err != nil || !slices.EqualFunc(got, want, field.equal) || !maps.Equal(again.unknown(), unknown) {
+		if err != nil || !slices.EqualFunc(got, want, field.equal) || !again.hasUnknown(unknown) {
 			return nil, errLayout
 		}
 		return out, nil
 	}
 	if !d.isFlow() {
-		for _, noBlocks := range []bool{false, true} {
-			if out, err := try(d, noBlocks); !errors.Is(err, errLayout) {
-				return out, err
-			}
+		if out, err := try(newLayout(d)); !errors.Is(err, errLayout) {
+			return out, err
+		}
+		quoted, err := layoutOf(old, read)
+		if err != nil {
+			return nil, err
+		}
+		quoted.noBlocks = true
+		if out, err := try(quoted); !errors.Is(err, errLayout) {
+			return out, err
 		}
 	}
-	data, err := newLayout(d).flattened()
+	l, err := layoutOf(old, read)
 	if err != nil {
 		return nil, err
 	}
-	flat, _, err := read(data)
+	data, err := l.flattened()
+	if err != nil {
+		return nil, err
+	}
+	if l, err = layoutOf(data, read); err != nil {
+		return nil, err
+	}
+	l.flat = true
+	return try(l)
+}
+
+func layoutOf(data []byte, read reader) (*layout, error) {
+	d, _, err := read(data)
 	if err != nil {
 		return nil, errLayout
 	}
-	return try(flat, false)
+	return newLayout(d), nil
 }
 
 var errLayout = errors.New(`the file can't be changed without losing something; rewrite it as plain "key: value" lines`)

@@ -31,6 +31,8 @@ type ParseError struct {
 	Cause string
 	// Fixable means that [Quote] makes the file readable.
 	Fixable bool
+	// doubled means that the cause is a key which is given twice.
+	doubled bool
 }
 
 func (e *ParseError) Error() string {

@@ -12,7 +12,7 @@ import (
 // Merge is [MergeTasks] on files. base is empty when both sides added the file;
 // one that can't be read counts as that. Unknown keys merge like other values,
 // and comments that either side added are kept. A side that can't be read
-// gives a *ParseError.
+// gives a *ParseError. A side that is another task than base stays as it is: see [MistakenFor].
 func Merge(id string, base, ours, theirs []byte) ([]byte, error) {
 	winner, err := readTask(id, ours)
 	if err != nil {
@@ -31,6 +31,12 @@ func Merge(id string, base, ours, theirs []byte) ([]byte, error) {
 	ancestor, err := readTask(id, base)
 	if err != nil {
 		ancestor = &taskFile{doc: &document{}}
+	}
+	switch oursIsNew, theirsIsNew := winner.isAnotherThan(ancestor), loser.isAnotherThan(ancestor); {
+	case oursIsNew && !theirsIsNew:
+		return ours, nil
+	case theirsIsNew && !oursIsNew:
+		return theirs, nil
 	}
 	for _, s := range redactedSince(ancestor.task, winner.task, loser.task) {
 		if err := cmp.Or(ancestor.redact(s), winner.redact(s), loser.redact(s)); err != nil {
@@ -137,7 +143,7 @@ func graft(id string, data []byte, unknown map[string]string, base, other *docum
 	if change(probe); len(probe.splices) == 0 {
 		return data, nil
 	}
-	return f.doc.edit(f.stored.fields(), unknown, taskReader(id), change)
+	return f.doc.edit(f.data, f.stored.fields(), unknown, taskReader(id), change)
 }
 
 // graftKeys makes l's unknown keys those of want, taking their lines from

@@ -2,9 +2,12 @@ package schema
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
+
+	"gopkg.in/yaml.v3"
 )
 
 // OtherChanges lists what differs between two files and is in neither [Changes] nor [NewNotes]: keys that
@@ -61,6 +64,52 @@ func otherValues(data []byte, blank func() Record) map[string]string {
 				}
 			}
 		}
+	}
+	return values
+}
+
+// isAnnotated reports whether d has a comment or a key that Baton does not know, also in a note.
+func (d *document) isAnnotated() bool {
+	var hasComment func(n *yaml.Node) bool
+	hasComment = func(n *yaml.Node) bool {
+		return n.HeadComment+n.LineComment+n.FootComment != "" || slices.ContainsFunc(n.Content, hasComment)
+	}
+	hasOtherKey := func(note *yaml.Node) bool {
+		for i := 0; note.Kind == yaml.MappingNode && i < len(note.Content); i += 2 {
+			if key := note.Content[i].Value; key != "at" && key != "by" && key != "text" {
+				return true
+			}
+		}
+		return false
+	}
+	isOther := func(e entry) bool { return !e.known || slices.ContainsFunc(e.value.Content, hasOtherKey) }
+	return d.hasOuterComment || d.root != nil && hasComment(d.root) || slices.ContainsFunc(d.entries, isOther)
+}
+
+// IsAnnotatedMemory is [Task.Annotated] for a memory's file.
+func IsAnnotatedMemory(data []byte) bool {
+	d, err := readRecord(data, new(Memory).fields())
+	return err == nil && d.isAnnotated()
+}
+
+// OtherKeys returns, as JSON, the values of the keys in a task's file that are no field.
+func OtherKeys(data []byte) map[string]json.RawMessage {
+	f, err := readTask("", data)
+	if err != nil {
+		return nil
+	}
+	values, fields := map[string]json.RawMessage{}, f.task.fields()
+	for _, e := range f.doc.entries {
+		if e.known || fieldIndex(fields, e.name) >= 0 {
+			continue
+		}
+		var value any
+		err := e.value.Decode(&value)
+		encoded, jsonErr := json.Marshal(value)
+		if err != nil || jsonErr != nil { // YAML can say more than JSON, such as a key that is a number
+			encoded, _ = json.Marshal(flowText(e.value))
+		}
+		values[e.name] = encoded
 	}
 	return values
 }

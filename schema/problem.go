@@ -8,7 +8,7 @@ import (
 
 // Problem is something about the board's files that needs a person's attention.
 type Problem struct {
-	// Kind is unreadable, unclear, stray, doubled, absent, missing, cycle, limit, name, project, slip, hold, overruled or neighbour.
+	// Kind is one of those that docs/review.md lists, such as unreadable.
 	Kind    string `json:"kind"`
 	File    string `json:"file,omitempty"` // relative to the top of the worktree
 	Line    int    `json:"line,omitempty"`

@@ -25,8 +25,8 @@ func (c correction) advice() string { return "write: " + phrase.Clip(strings.Tri
 func Quote(data []byte) []byte {
 	for range mostCorrections {
 		var corrections []correction
-		if f, err := readTask("", data); err == nil {
-			corrections = f.doc.cuts()
+		if f, _, err := readUndoubled("", data); err == nil {
+			data, corrections = f.data, f.doc.cuts()
 		} else if c, ok := correctionFor(data, err); ok {
 			corrections = []correction{c}
 		}

@@ -29,7 +29,7 @@ func (d *document) read(fields []field, forgives func(key string) bool) (err err
 
 func readMapping(mapping *yaml.Node, fields []field, forgives func(key string) bool) ([]entry, error) {
 	entries := make([]entry, 0, len(mapping.Content)/2)
-	lines := map[string]int{}
+	lines := make(map[string]int, cap(entries))
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		key := resolve(pair[0])
 		e := entry{name: key.Value, key: pair[0], value: pair[1]}
@@ -41,7 +41,7 @@ func readMapping(mapping *yaml.Node, fields []field, forgives func(key string) b
 			e.name, e.known = fields[i].key, true
 		}
 		if first, twice := lines[e.name]; twice {
-			return nil, errorAt(e.key.Line, "%s is already set on line %d; keep one", excerpt(e.name), first)
+			return nil, &ParseError{Line: e.key.Line, Cause: alreadySet(e.name, first), doubled: true}
 		}
 		lines[e.name] = e.key.Line
 		entries = append(entries, e)
@@ -68,7 +68,20 @@ func fieldIndex(fields []field, key string) int {
 	if key = fold(key); key == "due" || key == "duedate" {
 		key = "dueat"
 	}
-	return slices.IndexFunc(fields, func(f field) bool { return strings.ReplaceAll(f.key, "_", "") == key })
+	return slices.IndexFunc(fields, func(f field) bool { return isFolded(f.key, key) })
+}
+
+// isFolded reports whether folded is a field's key without its underscores. It is asked for every pair
+// of a field and an unknown key, so it builds no text.
+func isFolded(key, folded string) bool {
+	for _, letter := range []byte(key) {
+		if folded != "" && folded[0] == letter {
+			folded = folded[1:]
+		} else if letter != '_' {
+			return false
+		}
+	}
+	return folded == ""
 }
 
 // read sets f from a value in a file.

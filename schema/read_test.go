@@ -82,7 +82,7 @@ func TestUnreadableFilesNameLineAndCause(t *testing.T) {
 		{"title: T\nlabels:\n\t- a\n", 3, "indent with spaces"},
 		{"title: T\nnotes:\n- text: a\n- by: me\n", 4, `needs a "text"`},
 		{"title: T\nnotes:\n- text: a\n  at: then\n", 4, "not a date"},
-		{"title: T\nstatus: open\nStatus: done\n", 3, "already set on line 2"},
+		{"{title: T,\n status: open,\n Status: done}\n", 3, "already set on line 2"},
 		{"title: T\n<<: {status: done}\n", 2, "plain word"},
 		{"title: T\n<<<<<<< HEAD\nstatus: done\n=======\nstatus: open\n>>>>>>> b\n", 2, "merge conflict"},
 		{"---\ntitle: T\n---\nBody\n", 4, "description: |"},
@@ -116,7 +116,7 @@ func TestConfig(t *testing.T) {
 		if len(c.Unclear) != 1 || c.Unclear[0].Line != 2 {
 			t.Errorf("%s: got %v", excerpt(line), c.Unclear)
 		}
-		c.Unclear = nil
+		c.Unclear, c.Unreadable = nil, nil
 		same(t, c, Config{Format: 1, Projects: []string{"web"}})
 	}
 	same(t, must(ParseConfig([]byte("remote: origin\nremote_ref: main\n"))).Remote, "")

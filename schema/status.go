@@ -1,10 +1,12 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -105,9 +107,12 @@ func parseInteger(text string) (int, error) {
 // fold drops what spellings of one word differ in: letter case, character width and punctuation.
 func fold(word string) string {
 	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf {
+			r = cmp.Or(width.LookupRune(r).Folded(), r)
+		}
 		if r == '_' || r == '-' || r == '.' || unicode.IsSpace(r) {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, width.Fold.String(word))
+	}, word)
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -25,6 +26,12 @@ type stamp struct {
 	changes  int
 	at       time.Time
 	receipts []Receipt
+	task     string // the identity of the task that they were made to; the fields' zone needs none
+}
+
+// editing is the stamp of the fields' zone.
+func (s *stored) editing() stamp {
+	return stamp{changes: s.Version, at: s.UpdatedAt, receipts: s.Receipts}
 }
 
 // fields is in the order of format 1, with the later keys last.
@@ -34,8 +41,8 @@ func (s *stored) fields() []field {
 		fields = append(fields, field{"comments", &s.comments})
 	}
 	return append(fields,
-		field{"comment_changes", &s.commenting.changes}, field{"commented_at", &s.commenting.at}, field{"comment_receipts", &s.commenting.receipts},
-		field{"work_changes", &s.working.changes}, field{"worked_at", &s.working.at}, field{"work_receipts", &s.working.receipts})
+		field{"comment_changes", &s.commenting.changes}, field{"commented_at", &s.commenting.at}, field{"comment_receipts", &s.commenting.receipts}, field{"comment_task", &s.commenting.task},
+		field{"work_changes", &s.working.changes}, field{"worked_at", &s.working.at}, field{"work_receipts", &s.working.receipts}, field{"work_task", &s.working.task})
 }
 
 // hasOtherComments reports whether a file has the key comments with nothing that Baton would have written.
@@ -72,7 +79,7 @@ func (s *stored) with(want *Task) *stored {
 	next.Task = *want
 	next.Notes, next.comments = s.divide(was, want)
 
-	editing := stamp{s.Version, s.UpdatedAt, s.Receipts}
+	editing := s.editing()
 	touched := &editing
 	switch {
 	case !s.inZones:
@@ -88,6 +95,7 @@ func (s *stored) with(want *Task) *stored {
 		touched.at = want.UpdatedAt
 	}
 
+	touched.task = want.identity()
 	for _, zone := range []*stamp{&editing, &next.commenting, &next.working} {
 		zone.receipts, _ = mergeSets(zone.receipts, zone.receipts, want.Receipts)
 	}
@@ -136,13 +144,13 @@ func (s *stored) beside(base, other *stored) *stored {
 	both.comments = uniteNotes(s.comments, NewNotes(have.Notes, other.comments))
 	mergeStamps := func(base, a, b stamp) stamp {
 		_, added := mergeSets(nil, have.Receipts, b.receipts)
-		return stamp{max(a.changes, b.changes, a.changes+b.changes-base.changes), Later(a.at, b.at), slices.Concat(a.receipts, added)}
+		return stamp{max(a.changes, b.changes, a.changes+b.changes-base.changes), Later(a.at, b.at), slices.Concat(a.receipts, added), cmp.Or(a.task, b.task)}
 	}
 	if base == nil { // then what both have is counted once
 		base = s
 	}
 	both.commenting, both.working = mergeStamps(base.commenting, s.commenting, other.commenting), mergeStamps(base.working, s.working, other.working)
-	editing := mergeStamps(stamp{changes: base.Version}, stamp{s.Version, s.UpdatedAt, s.Receipts}, stamp{other.Version, other.UpdatedAt, other.Receipts})
+	editing := mergeStamps(stamp{changes: base.Version}, s.editing(), other.editing())
 	both.Version, both.UpdatedAt, both.Receipts = editing.changes, editing.at, editing.receipts
 	return &both
 }

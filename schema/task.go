@@ -117,5 +117,5 @@ func (s State) Replaces(o State) bool { return !s.SameMove(o) && s.Supersedes(o)
 
 // InDoubt reports whether a line of t's file may mean that it is not to be worked on.
 func (t *Task) InDoubt() bool {
-	return len(t.Unclear) > 0 && slices.ContainsFunc(t.Unclear, func(p Problem) bool { return !p.Warning })
+	return len(t.Unclear) > 0 && slices.ContainsFunc(t.Unclear, func(p Problem) bool { return !p.Warning && p.Kind != MisplacedKind })
 }

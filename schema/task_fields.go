@@ -41,6 +41,8 @@ type Task struct {
 	// Unclear has what the task's file says that could not be taken for sure. It is not itself
 	// stored. A task is not ready while it has one that is more than a Warning.
 	Unclear []Problem
+	// Annotated means that the file has comments, or keys that are no field.
+	Annotated bool
 }
 
 // Input is what a call sets, as the user spelled it. What is empty is not

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -28,7 +29,37 @@ func ParseTask(id string, data []byte) (*Task, error) {
 	return f.task, nil
 }
 
+// readTask reads a file as if the damage that a merge by line can do had been mended. The result's data is the mended file.
 func readTask(id string, data []byte) (*taskFile, error) {
+	f, damage, err := readUndoubled(id, data)
+	if err != nil {
+		return nil, err
+	}
+	rest, strays, misplaced, err := f.setAside(id, (*layout).commentOut)
+	if err == nil && strays != nil {
+		f, err = readPlainTask(id, rest)
+	}
+	if err != nil {
+		return nil, err
+	}
+	f.task.Unclear = slices.Concat(damage, misplaced, f.task.Unclear)
+	return f, nil
+}
+
+func readUndoubled(id string, data []byte) (f *taskFile, problems []Problem, err error) {
+	f, err = readPlainTask(id, data)
+	if bad, isBad := errors.AsType[*ParseError](err); !isBad || !bad.doubled {
+		return f, nil, err
+	}
+	once, problems, ok := undouble(id, data)
+	if !ok {
+		return nil, nil, err
+	}
+	f, err = readPlainTask(id, once)
+	return f, problems, err
+}
+
+func readPlainTask(id string, data []byte) (*taskFile, error) {
 	s := &stored{Task: Task{ID: id}}
 	d, err := s.read(data)
 	if err != nil {
@@ -42,7 +73,7 @@ func readTask(id string, data []byte) (*taskFile, error) {
 
 func taskReader(id string) reader {
 	return func(data []byte) (*document, []field, error) {
-		f, err := readTask(id, data)
+		f, err := readPlainTask(id, data)
 		if err != nil {
 			return nil, nil, err
 		}

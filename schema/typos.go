@@ -2,40 +2,51 @@ package schema
 
 import (
 	"fmt"
-	"strings"
+	"sync"
 )
 
 // TaskProblems finds the misspelt keys in a task's file, but for those that [Task.Unclear] has.
 func TaskProblems(data []byte) []Problem {
-	s := new(stored)
-	d, _ := s.read(data)
-	return d.typos(s.Task.fields())
+	d, _ := new(stored).read(data)
+	return d.typos(foldedTaskKeys())
 }
 
 // ConfigProblems is TaskProblems for the config.
 func ConfigProblems(data []byte) []Problem {
 	d, c, _ := readConfig(data)
-	return d.typos(c.fields())
+	return d.typos(foldedKeys(c.fields()))
 }
 
 // typos finds none in a file that cannot be read, for which d is nil.
-func (d *document) typos(fields []field) (found []Problem) {
+func (d *document) typos(keys []foldedKey) (found []Problem) {
 	for i := 0; d != nil && i < len(d.entries); i++ {
-		if e := d.entries[i]; !e.known && e.about == "" && meantKey(e.name, fields) != "" {
-			message := fmt.Sprintf("the key %s has no effect; did you mean %s?", excerpt(e.name), meantKey(e.name, fields))
+		if e := d.entries[i]; !e.known && e.about == "" && meantKey(e.name, keys) != "" {
+			message := fmt.Sprintf("the key %s has no effect; did you mean %s?", excerpt(e.name), meantKey(e.name, keys))
 			found = append(found, Problem{Kind: "slip", Line: e.key.Line, Message: message, Warning: true})
 		}
 	}
 	return found
 }
 
-// meantKey is the field that an unknown key misspells, or "".
-func meantKey(typed string, fields []field) string {
-	typed = fold(typed)
+// foldedKey is a field's key, with the form in which it is compared.
+type foldedKey struct{ key, folded string }
+
+func foldedKeys(fields []field) (keys []foldedKey) {
 	for _, f := range fields {
+		keys = append(keys, foldedKey{f.key, fold(f.key)})
+	}
+	return keys
+}
+
+var foldedTaskKeys = sync.OnceValue(func() []foldedKey { return foldedKeys(new(Task).fields()) })
+
+// meantKey is the field that an unknown key misspells, or "".
+func meantKey(typed string, keys []foldedKey) string {
+	typed = fold(typed)
+	for _, k := range keys {
 		// Short words are too often one letter from another real word.
-		if key := strings.ReplaceAll(f.key, "_", ""); len(key) >= 5 && withinOneTypo(typed, key) {
-			return f.key
+		if len(k.folded) >= 5 && withinOneTypo(typed, k.folded) {
+			return k.key
 		}
 	}
 	return ""

@@ -44,7 +44,7 @@ func (s *stored) read(data []byte) (*document, error) {
 		return nil, err
 	}
 	t.readCancellation(d)
-	for _, read := range []func(*entry){func(e *entry) { t.readOtherName(d, e) }, t.readStatusFlag, t.noteTypo} {
+	for _, read := range []func(*entry){func(e *entry) { t.readOtherName(d, e) }, t.readStatusFlag, noteTypo} {
 		for i := range d.entries {
 			if e := &d.entries[i]; !e.known && e.about == "" {
 				read(e)
@@ -58,7 +58,7 @@ func (s *stored) read(data []byte) (*document, error) {
 	t.checkResolution(d)
 	t.fillDefaults()
 	s.inZones = d.inZones()
-	t.Unclear = append(d.doubts(), d.cutTexts()...)
+	t.Unclear, t.Annotated = append(d.doubts(), d.cutTexts()...), d.isAnnotated()
 	return d, nil
 }
 
@@ -133,8 +133,8 @@ func (t *Task) checkResolution(d *document) {
 	}
 }
 
-func (t *Task) noteTypo(e *entry) {
-	if key := meantKey(e.name, t.fields()); bearsOnReadiness(key) && key != "owner" {
+func noteTypo(e *entry) {
+	if key := meantKey(e.name, foldedTaskKeys()); bearsOnReadiness(key) && key != "owner" {
 		e.keepAsTyped(key, "this key has no effect; did you mean "+key+"?")
 	}
 }

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -26,8 +27,8 @@ const (
 var zoneByKey = func() map[string]Zones {
 	zones := map[string]Zones{
 		"created_at": firstFence, "receipt": firstFence, "created_by": secondFence,
-		"comments": CommentsZone, "comment_changes": CommentsZone, "commented_at": CommentsZone, "comment_receipts": CommentsZone,
-		"met": HoldersZone, "work_changes": HoldersZone, "worked_at": HoldersZone, "work_receipts": HoldersZone,
+		"comments": CommentsZone, "comment_changes": CommentsZone, "commented_at": CommentsZone, "comment_receipts": CommentsZone, "comment_task": CommentsZone,
+		"met": HoldersZone, "work_changes": HoldersZone, "worked_at": HoldersZone, "work_receipts": HoldersZone, "work_task": HoldersZone,
 	}
 	for _, f := range Fields {
 		if f.role == state || f.role == notes {
@@ -93,10 +94,10 @@ func InZones(data []byte) bool {
 // LayOut returns a task's file with its keys in their zones, each with the comments above it. It reads as before.
 func LayOut(data []byte) ([]byte, error) {
 	f, err := readTask("", data)
-	if err != nil || f.stored.inZones {
+	if err != nil || f.stored.inZones || f.task.Unclear != nil && !bytes.Equal(f.data, data) { // what a merge has damaged is mended first
 		return data, err
 	}
-	return f.doc.edit(f.stored.fields(), f.doc.unknown(), taskReader(""), (*layout).sortByZone)
+	return f.doc.edit(f.data, f.stored.fields(), f.doc.unknown(), taskReader(""), (*layout).sortByZone)
 }
 
 func (l *layout) sortByZone() {

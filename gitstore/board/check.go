@@ -47,7 +47,7 @@ type Checked struct {
 type problem struct {
 	schema.Problem
 	relink relink
-	// quote means that the mending is to put quotes around a text.
+	// quote means that the mending is [schema.Quote].
 	quote bool
 }
 
@@ -141,7 +141,7 @@ func fileProblems(v *view.View) (found []problem) {
 		if project, _ := v.ProjectOf(p.TaskID); !v.Hides(project) {
 			r := v.Snap.Task(layout.Of(strings.TrimPrefix(cmp.Or(p.File, "."), layout.Path(""))).ID)
 			quote := p.Fixable && (r == nil || r.Path() == p.File && r.Parts == nil) // of several files with one id, only once they are one
-			p.Fixable = (quote || p.Kind == "doubled") && v.MayChange(project)
+			p.Fixable = (quote || p.Kind == "doubled" || p.Kind == schema.MisplacedKind) && v.MayChange(project)
 			found = append(found, problem{Problem: p, quote: quote})
 		}
 	}
@@ -262,7 +262,7 @@ func stageFixes(c *change.Change, dryRun bool) (fixed []schema.Problem, err erro
 				return nil, err
 			}
 			drafts = append(slices.DeleteFunc(drafts, func(d *schema.Task) bool { return d.ID == t.ID }), t)
-			fixed, body = append(fixed, f.Problem), append(body, fmt.Sprintf("%s:%d: put quotes around a text", f.File, f.Line))
+			fixed, body = append(fixed, f.Problem), append(body, fmt.Sprintf("%s:%d: mended the YAML", f.File, f.Line))
 			continue
 		}
 		restamp[f.TaskID] = restamp[f.TaskID] || f.Kind == "overruled"

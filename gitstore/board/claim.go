@@ -60,8 +60,8 @@ func (b *Board) Claim(ctx context.Context, call Call, req ClaimRequest) (Claimed
 	if req.Paths, err = readClaimPaths(s.Root(), req.Paths); err != nil {
 		return Claimed{}, err
 	}
-	if err := checkClaim(v, req); err != nil {
-		return Claimed{}, err
+	if err := cmp.Or(checkClaim(v, req), v.Snap.RequireTeams(store.RemoteSettings...)); err != nil {
+		return Claimed{}, answer.AsError(err)
 	}
 	var res Claimed
 	var refusal *Error
@@ -150,6 +150,8 @@ func checkClaim(v *view.View, req ClaimRequest) error {
 		return answer.Errorf(Invalid, "ttl", "a claim lasts from 1 to %d seconds", int(maxTTL.Seconds()))
 	case v.Confined() && slices.Contains(req.Paths, repopath.Lead):
 		return answer.Errorf(Forbidden, "paths", "the holder of a mount capability cannot be the lead")
+	case req.TTL == 0 && slices.Contains(req.Paths, repopath.Lead):
+		return v.Snap.Require("lease")
 	}
 	return nil
 }

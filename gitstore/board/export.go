@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/importer"
+	"baton/gitstore/internal/layout"
 	"baton/schema"
 )
 
@@ -16,6 +18,10 @@ type ExportRequest struct{ Trash, Memories bool }
 type Dump struct {
 	Items    []Item
 	Memories []importer.IncomingMemory
+	// Texts has, by id, the whole file of each that has comments or keys which Baton does not know.
+	Texts map[string]string
+	// LeftOut lists the files of tasks and memories that cannot be read.
+	LeftOut  []string
 	Warnings []string
 }
 
@@ -25,10 +31,25 @@ func (b *Board) Export(ctx context.Context, call Call, req ExportRequest) (Dump,
 	if err != nil {
 		return Dump{}, err
 	}
-	dump := Dump{Warnings: v.Problems()}
+	dump := Dump{Texts: map[string]string{}, Warnings: v.Problems()}
+	for r := range v.Snap.All() {
+		wanted := r.HasRecord() && (req.Memories || r.Kind == layout.Task) && (req.Trash || !r.Trashed)
+		if r.Err != nil && wanted && !v.Confined() {
+			dump.LeftOut = append(dump.LeftOut, r.Path())
+		}
+	}
 	for e := range v.Visible() {
-		if !e.Deleted || req.Trash {
-			dump.Items = append(dump.Items, v.Item(e))
+		if e.Deleted && !req.Trash {
+			continue
+		}
+		dump.Items = append(dump.Items, v.Item(e))
+		// The text would show a confined caller the links that are hidden from it.
+		if e.Annotated && !v.Confined() {
+			text, err := v.Text(e)
+			if err != nil {
+				return Dump{}, answer.AsError(err)
+			}
+			dump.Texts[e.ID] = string(schema.AsUTF8(text))
 		}
 	}
 	slices.SortFunc(dump.Items, func(a, b Item) int { return schema.ByAge(a.Task, b.Task) })
@@ -39,6 +60,9 @@ func (b *Board) Export(ctx context.Context, call Call, req ExportRequest) (Dump,
 		}
 		if req.Memories && v.Sees(m.Project) && (!r.Trashed || req.Trash) {
 			dump.Memories = append(dump.Memories, m)
+			if text := bytesOf(v, r); schema.IsAnnotatedMemory(text) {
+				dump.Texts[m.ID] = string(schema.AsUTF8(text))
+			}
 		}
 	}
 	slices.SortFunc(dump.Memories, func(a, b importer.IncomingMemory) int {

@@ -82,7 +82,10 @@ func stageTasks(c *change.Change, ctx context.Context, plan *importer.Plan, req 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		err := c.BringIn(&in.Task)
+		err := c.StartFromText(in.ID, in.Text)
+		if err == nil {
+			err = c.BringIn(&in.Task)
+		}
 		if err == nil && in.Deleted != nil {
 			err = c.Files.Trash(in.ID)
 		}
@@ -100,7 +103,10 @@ func stageTasks(c *change.Change, ctx context.Context, plan *importer.Plan, req 
 // stageRest stages a plan's memories, deletions and projects.
 func stageRest(c *change.Change, plan *importer.Plan) error {
 	for _, in := range plan.Memories {
-		err := c.PutMemory(&in.Memory)
+		err := c.StartFromText(in.ID, in.Text)
+		if err == nil {
+			err = c.PutMemory(&in.Memory)
+		}
 		if err == nil && in.Deleted != nil {
 			err = c.Files.Trash(in.ID)
 		}
@@ -118,5 +124,5 @@ func stageRest(c *change.Change, plan *importer.Plan) error {
 	if config.Projects = phrase.Names(slices.Concat(declared, plan.Projects)); len(config.Projects) == len(declared) {
 		return nil
 	}
-	return c.Files.PutConfig(config)
+	return cmp.Or(c.Snap.Require("projects"), c.Files.PutConfig(config))
 }

@@ -65,7 +65,10 @@ func (b *Board) Send(ctx context.Context, call Call, req SendRequest) (Sent, err
 	if req.Key != "" {
 		m.ID = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{req.Key, m.From, m.To, m.Text, m.ReplyTo})))[:12]
 	}
-	setting := s.Setting()
+	setting, err := s.Remote()
+	if err != nil {
+		return Sent{}, answer.AsError(err)
+	}
 	m.ByPerson, m.ForPerson, m.Outgoing = s.Person, isPerson(s, m.To), setting.Name != ""
 	if kind := schema.Credential(m.Text, m.At, nil); kind != "" && !s.AllowSecret {
 		return Sent{}, answer.Credential("text", kind)

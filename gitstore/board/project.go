@@ -65,9 +65,9 @@ func (b *Board) AddProject(ctx context.Context, call Call, name string) (Outcome
 	if name == "" || phrase.Clip(name, 64) != name || strings.ContainsFunc(name, odd) {
 		return Outcome{}, answer.Errorf(Invalid, "project", "a project's name has 1 to 64 letters, digits, dots, hyphens or underscores")
 	}
-	return b.configure(ctx, call, "the project "+name, func(_ *change.Change, config *schema.Config) error {
+	return b.configure(ctx, call, "the project "+name, func(c *change.Change, config *schema.Config) error {
 		config.Projects = phrase.Names(append(config.Projects, name))
-		return nil
+		return c.Snap.Require("projects")
 	})
 }
 

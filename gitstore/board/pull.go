@@ -141,6 +141,9 @@ func takeBest(s *session.Session, ctx context.Context, from choice) (v *view.Vie
 			if err := c.RequireChange(c.Project); err != nil {
 				return err
 			}
+			if err := c.Snap.RequireTeams("long_lived"); err != nil && !c.Snap.OnDefault() {
+				return err
+			}
 			var e view.Entry
 			ok := from.resume
 			if ok {

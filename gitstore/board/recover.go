@@ -45,7 +45,7 @@ type Recovered struct {
 // Lost is what bringing back one task or memory does. Commit and At are where it was last seen.
 type Lost struct {
 	Event
-	// Where is "history" for a file that was removed, "reflog", "detached HEAD",
+	// Where is "history" for a file that was removed, "merge" for what one left out, "reflog", "detached HEAD",
 	// "unreachable", "deleted branch NAME" or a stash's name.
 	Where string `json:"where"`
 	// Branch is the one that it was on, if that is known.

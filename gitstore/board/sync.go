@@ -8,6 +8,7 @@ import (
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/internal/remote"
 	"baton/gitstore/internal/share"
+	"baton/gitstore/internal/store"
 	"baton/schema"
 )
 
@@ -38,6 +39,9 @@ func (b *Board) Sync(ctx context.Context, call Call) (RemoteStatus, error) {
 	_, v, err := b.look(ctx, call, access.Read|access.Write)
 	if err != nil {
 		return RemoteStatus{}, err
+	}
+	if err := v.Snap.RequireTeams(store.RemoteSettings...); err != nil {
+		return RemoteStatus{}, answer.AsError(err)
 	}
 	setting := v.Snap.Remote
 	if setting.Name == "" {

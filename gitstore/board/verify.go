@@ -34,8 +34,14 @@ func (b *Board) Verify(ctx context.Context, call Call, run func(schema.Check) (p
 		return Verified{}, err
 	}
 	s, v, err := b.look(ctx, call, access.Read|access.Write)
-	if err != nil || v.Snap.Checks() == nil {
-		return Verified{Checks: []CheckRun{}}, err
+	if err != nil {
+		return Verified{}, err
+	}
+	if err := v.Snap.RequireTeams("checks"); err != nil {
+		return Verified{}, answer.AsError(err)
+	}
+	if v.Snap.Checks() == nil {
+		return Verified{Checks: []CheckRun{}}, nil
 	}
 	key, keyErr := v.Snap.PassKey()
 	before, err := v.Snap.Uncommitted(ctx)()

@@ -39,6 +39,8 @@ type Incoming struct {
 	Within *Incoming
 	// Deleted sends it to the trash.
 	Deleted *schema.Deleted
+	// Text, if set, is the file that it had, whose comments and unknown keys are to stay.
+	Text string
 
 	kept     []keptValue
 	problems []Problem
@@ -72,4 +74,5 @@ type IncomingMemory struct {
 	schema.Memory
 	Where   string
 	Deleted *schema.Deleted
+	Text    string // as in Incoming
 }

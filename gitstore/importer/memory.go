@@ -44,7 +44,7 @@ func (im *importer) addMemories() {
 			if !im.list.KeepIDs || !schema.PortableID(m.ID) || !im.reserve(m.ID) {
 				m.ID = im.board.NewID()
 			}
-			im.plan.Memories = append(im.plan.Memories, IncomingMemory{m, in.Where, in.Deleted})
+			im.plan.Memories = append(im.plan.Memories, IncomingMemory{m, in.Where, in.Deleted, in.Text})
 			im.report.Memories++
 			im.place(m.ID, m.Project, in.Deleted)
 		}

@@ -68,6 +68,7 @@ func (w *Writer) Task(t *schema.Task) {
 			}
 		}
 	}
+	w.Bool(t.Annotated)
 	w.Len(len(t.Unclear))
 	for _, p := range t.Unclear {
 		w.String(p.Kind)
@@ -108,6 +109,7 @@ func (r *Reader) Task() *schema.Task {
 			}
 		}
 	}
+	t.Annotated = r.Bool()
 	for range r.Len() {
 		t.Unclear = append(t.Unclear, schema.Problem{Kind: r.String(), Line: int(r.Int()), Message: r.String(), Warning: r.Bool(), Fixable: r.Bool()})
 	}

@@ -10,9 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
-	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/record"
 )
 
@@ -32,7 +30,7 @@ type Trail struct {
 	Versions []*record.Record
 	// Removed marks instead the last version of a file that this branch had, and has no more.
 	Removed bool
-	// Where the line was found: "history", "reflog", "detached HEAD", "unreachable", "deleted branch NAME" or a stash's name.
+	// Where the line was found: "history", "merge", "reflog", "detached HEAD", "unreachable", "deleted branch NAME" or a stash's name.
 	Where string
 	// Branch is the one that the line was on, if that is known.
 	Branch string
@@ -70,14 +68,18 @@ func (h *History) Salvage(ctx context.Context, has func(id string) bool, deleted
 			return nil, err
 		}
 	}
-	if err := cmp.Or(h.findRemoved(found, own, has, head), h.findStrays(ctx, found, loose, live)); err != nil || len(found.Trails) == 0 {
+	if err := h.findRemoved(found, own, has, head); err != nil {
+		return nil, err
+	}
+	dropped, err := h.findDropped(found, own, head)
+	if err = cmp.Or(err, h.findStrays(ctx, found, loose, live)); err != nil || len(found.Trails) == 0 {
 		return found, err
 	}
 	if others, err = h.sightings(ctx, live, notOwn); err != nil {
 		return nil, err
 	}
 	for _, seen := range slices.Concat(own, others) {
-		if found.Trails[seen.id] == nil {
+		if found.Trails[seen.id] == nil || seen.isRemoval() || dropped[seen.file.ID] {
 			continue
 		}
 		p, err := h.Read(seen.file)
@@ -156,64 +158,10 @@ func (h *History) between(ctx context.Context, from, not []git.OID, options ...s
 	return h.Repo.Run(ctx, git.Command{Args: args, Stdin: []byte(input.String() + "\n")})
 }
 
-// sighting is a commit giving a file of a task or memory new contents.
-type sighting struct {
-	id     string
-	file   archive.File
-	commit git.OID
-}
-
-// sightings lists, newest first, those of the commits that from reaches and not does not.
-func (h *History) sightings(ctx context.Context, from, not []git.OID) ([]sighting, error) {
-	commits, err := h.between(ctx, from, not)
-	if err != nil {
-		return nil, err
-	}
-	seen, err := h.sightingsIn(ctx, commits)
-	return slices.DeleteFunc(seen, func(s sighting) bool { return s.id == "" }), err
-}
-
-// sightingsIn takes commits as `git rev-list` prints them. Its sightings of other files have no id.
-func (h *History) sightingsIn(ctx context.Context, commits []byte) ([]sighting, error) {
-	if len(commits) == 0 {
-		return nil, nil
-	}
-	out, err := h.Repo.Run(ctx, git.Command{
-		Args:  []string{"diff-tree", "--stdin", "--root", "-r", "-c", "--raw", "-z", "--no-renames", "--no-abbrev", "--", layout.Dir},
-		Stdin: commits,
-	})
-	if err != nil {
-		return nil, err
-	}
-	// Each file is ":MODE MODE OLD NEW STATUS" and a path; a merge has one colon, mode and OLD more for each further parent.
-	var seen []sighting
-	var commit git.OID
-	var words []string
-	for field := range strings.SplitSeq(string(out), "\x00") {
-		switch {
-		case words != nil:
-			blob, err := git.ParseOID(words[len(words)-2])
-			path := strings.TrimPrefix(field, layout.Path(""))
-			if id, ok := recordID(path); err == nil && strings.HasPrefix(words[len(words)/2-1], "100") {
-				if !ok {
-					id = ""
-				}
-				seen = append(seen, sighting{id, archive.File{Path: path, ID: blob}, commit})
-			}
-			words = nil
-		case strings.HasPrefix(field, ":"):
-			words = strings.Fields(field)
-		default:
-			commit, _ = git.ParseOID(field) // the output ends with an empty field
-		}
-	}
-	return seen, nil
-}
-
 // findRemoved adds the last readable version of each file that the branch has had and now lacks.
 func (h *History) findRemoved(found *Salvage, own []sighting, has func(id string) bool, head git.Head) error {
 	for _, seen := range own {
-		if found.Trails[seen.id] != nil || has(seen.id) {
+		if found.Trails[seen.id] != nil || seen.isRemoval() || has(seen.id) {
 			continue
 		}
 		p, readErr := h.Read(seen.file)

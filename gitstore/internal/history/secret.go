@@ -31,7 +31,7 @@ func (h *History) Holding(ctx context.Context, secret schema.Secret) (found Hold
 		return found, err
 	}
 	holds := map[git.OID]bool{} // of blobs and commits
-	for _, s := range seen {
+	for _, s := range slices.DeleteFunc(seen, sighting.isRemoval) {
 		if _, known := holds[s.file.ID]; !known {
 			data, err := h.Repo.ReadBlob(s.file.ID, 16*schema.MaxFile)
 			if err = cmp.Or(err, ctx.Err()); err != nil {

@@ -74,6 +74,16 @@ func (mail *Mail) Find(id string) *Message {
 	return nil
 }
 
+// Unread counts the messages that still wait for their one receiver. If there are any, path is the file that has them.
+func (s *State) Unread() (count int, path string) {
+	for _, m := range s.Mail.Read().Messages {
+		if m.To != Everyone && !m.Read() && !m.Expired(s.Now()) {
+			count, path = count+1, s.Mail.path
+		}
+	}
+	return count, path
+}
+
 // Forced is how a person, who is never told `lost`, learns that an agent took a task.
 func Forced(agent, task, holder, project string, now time.Time) Message {
 	if holder == Human {

@@ -162,6 +162,21 @@ func (r *Record) Problems() (problems []schema.Problem) {
 	return problems
 }
 
+// HasMisplaced reports whether a merge has put another task's work into r's file.
+func (r *Record) HasMisplaced() bool {
+	return r.Task != nil && slices.ContainsFunc(r.Task.Unclear, func(p schema.Problem) bool { return p.Kind == schema.MisplacedKind })
+}
+
+// SettingProblem says why a setting of the config r cannot be read, if it cannot.
+func (r *Record) SettingProblem(key string) (p schema.Problem, spoilt bool) {
+	if r.Err != nil {
+		return r.Problem(), true
+	}
+	p, spoilt = r.Config.Unreadable[key]
+	p.File = r.Path()
+	return p, spoilt
+}
+
 // Memo returns derive(r.Task), computed once. Every caller must pass the same
 // function, and leave the result as it is.
 func (r *Record) Memo(derive func(*schema.Task) []byte) []byte {

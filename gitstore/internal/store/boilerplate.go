@@ -63,7 +63,7 @@ func (tx *Tx) addBoilerplate(committed git.OID) error {
 
 // raiseFormat has the config name the format that this write is in, so that an older Baton refuses the board instead of misreading it.
 func (tx *Tx) raiseFormat() error {
-	if _, staged := tx.staged[tx.ConfigFile.File]; staged || len(tx.staged) == 0 || tx.ConfigFile.Err != nil || tx.Config.Format == schema.Format {
+	if _, staged := tx.staged[tx.ConfigFile.File]; staged || len(tx.staged) == 0 || tx.ConfigFile.Problems() != nil || tx.Config.Format == schema.Format {
 		return nil
 	}
 	return tx.PutConfig(tx.Config)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"baton/gitstore/internal/git"
@@ -54,7 +55,7 @@ func (tx *Tx) reviveConfig(ctx context.Context) error {
 	return nil
 }
 
-// Unite stages one file, holding their merge, in the place of all that have an id.
+// Unite stages one file, holding their merge, in the place of all that have an id. It has nothing of other tasks.
 func (tx *Tx) Unite(id string) error {
 	_, err := tx.open(id, tx.Record(id))
 	return err
@@ -105,4 +106,36 @@ func (tx *Tx) LayOut() (count int, err error) {
 		}
 	}
 	return count, nil
+}
+
+// moveStraysBack stages what a merge has put into a task's file in the files of the tasks that it is about.
+// If one of those is gone, the lines stay where they are, as comments.
+func (tx *Tx) moveStraysBack(id string, doc *workingDoc) error {
+	strays, rest, err := schema.Misplaced(id, doc.data)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(strays, func(stray *schema.Task) bool { return tx.Task(stray.ID) == nil }) {
+		strays = nil
+		if rest, err = schema.RenderTask(doc.data, tx.Task(id).Task); err != nil {
+			return err
+		}
+	}
+	doc.data, tx.staged[doc.path] = rest, rest
+	for _, stray := range strays {
+		home, err := tx.open(stray.ID, tx.Task(stray.ID))
+		if err != nil {
+			return err
+		}
+		task, err := schema.ParseTask(stray.ID, home.data)
+		if err != nil {
+			return err
+		}
+		task = task.With(stray)
+		task.Version++
+		if err := tx.Put(task); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -21,7 +21,7 @@ func (tx *Tx) plan() (git.Plan, error) {
 		err = tx.addBoilerplate(committed)
 	}
 	style, styleErr := tx.styleWith(tx.config)
-	if err = cmp.Or(err, styleErr); err != nil {
+	if err = cmp.Or(err, tx.Require("format"), styleErr); err != nil {
 		return plan, err
 	}
 	plan.Repair = func() string {

@@ -7,13 +7,15 @@ import (
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/remote"
-	"baton/schema"
 )
 
 // Remote says where machines share their holds. It is the zero value if they don't.
 type Remote = remote.Setting
 
-// Remote is Snapshot.Remote without reading the task files.
+// RemoteSettings are the keys that a Remote is made from.
+var RemoteSettings = []string{"remote", "remote_ref"}
+
+// Remote is Snapshot.Remote without reading the task files. It is an error if the setting cannot be read.
 func (s *Store) Remote() (Remote, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -26,7 +28,7 @@ func (s *Store) Remote() (Remote, error) {
 		return Remote{}, err
 	}
 	landed, err := s.landedConfigs(set, nil)
-	return remoteOf(set, landed), err
+	return remoteOf(set, landed), cmp.Or(err, requireLanded(landed, RemoteSettings...))
 }
 
 // RemoteFor is what Remote would be with this remote and ref, which may be "", in the config.
@@ -39,7 +41,7 @@ func remoteFor(set *neighbour.Set, name, ref string) Remote {
 }
 
 // remoteOf takes the setting from the default branch, or else from its upstream, so that every worktree has the same.
-func remoteOf(set *neighbour.Set, landed []schema.Config) Remote {
+func remoteOf(set *neighbour.Set, landed []teamConfig) Remote {
 	for _, config := range landed {
 		if config.Remote != "" {
 			return remoteFor(set, config.Remote, config.RemoteRef)

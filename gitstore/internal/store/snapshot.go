@@ -24,7 +24,7 @@ type Snapshot struct {
 	Heads *neighbour.Set
 	// Branch is "" on a detached HEAD.
 	Branch string
-	// Config is the zero value if the file is missing or cannot be read.
+	// Config lacks the settings that cannot be read. A call that depends on one asks [Snapshot.Require] first.
 	Config schema.Config
 	// ConfigFile is nil if there is none.
 	ConfigFile *record.Record
@@ -35,7 +35,7 @@ type Snapshot struct {
 	// OnLongLived reports whether this checkout is on a branch into which the default branch is not merged.
 	OnLongLived func() bool
 
-	landed  []schema.Config // of the default branch and its upstream
+	landed  []teamConfig // of the default branch and its upstream
 	head    git.Head
 	missing func() []string
 	atTop   int // task files outside any sub-folder

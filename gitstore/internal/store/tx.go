@@ -125,6 +125,15 @@ func (tx *Tx) PutMemory(m *schema.Memory) error {
 	return tx.stage(doc.path, doc.data)
 }
 
+// StartFromText makes data what the file of a new task or memory is changed from when it is put.
+func (tx *Tx) StartFromText(id string, data []byte) error {
+	doc, err := tx.open(id, nil)
+	if err == nil {
+		doc.data = data
+	}
+	return err
+}
+
 // Adopt brings in the file of a task that only another head has. It is committed
 // first, unchanged and at the same path, which keeps a later rebase clean.
 func (tx *Tx) Adopt(c overlay.Copy) error {
@@ -187,8 +196,10 @@ func (tx *Tx) PutConfig(c schema.Config) error {
 	c.Format = schema.Format
 	tx.config = c
 	data, err := schema.RenderConfig(old, c)
-	if err != nil || tx.ConfigFile != nil && string(data) == string(old) {
-		return err
+	if err != nil {
+		return fmt.Errorf("%s: %w", layout.Path(path), err)
+	} else if tx.ConfigFile != nil && string(data) == string(old) {
+		return nil
 	}
 	return tx.stage(path, data)
 }
@@ -205,6 +216,10 @@ func (tx *Tx) open(id string, r *record.Record) (doc *workingDoc, err error) {
 	doc = new(workingDoc)
 	if r != nil {
 		doc, err = tx.unite(r)
+		if err == nil && r.HasMisplaced() {
+			tx.working[id] = doc
+			err = tx.moveStraysBack(id, doc)
+		}
 	} else if bad := tx.Unreadable(id); bad != nil {
 		err = fmt.Errorf("%w; mend it first", bad.Problem())
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
 )
 
@@ -16,12 +17,13 @@ type Installation struct {
 	Driver bool
 	// Folders hold caches, the live state and tokens.
 	Folders []string
-	// Refs are Baton's own. Stranded has the commits of those that no branch or tag reaches.
+	// Refs are Baton's own. Stranded are those with commits that no branch or tag has, and stay.
 	Refs, Stranded []string
 }
 
-// Uninstall takes the installation out of the clone, unless it is a dry run, and returns it. The store must then be closed.
-func (s *Store) Uninstall(ctx context.Context, dryRun bool) (Installation, error) {
+// Uninstall takes the installation out of the clone, unless it is a dry run, and returns it.
+// The file at the path keep, if there is one, stays. The store must then be closed.
+func (s *Store) Uninstall(ctx context.Context, dryRun bool, keep string) (Installation, error) {
 	if !dryRun && s.repo.NeedsRecovery() { // which takes the files that are about to go
 		lock, err := s.repo.Lock(ctx)
 		if err != nil {
@@ -52,9 +54,22 @@ func (s *Store) Uninstall(ctx context.Context, dryRun bool) (Installation, error
 	defer s.mu.Unlock()
 	s.wiped = "for good"
 	for _, dir := range in.Folders {
-		err = errors.Join(err, os.RemoveAll(dir))
+		err = errors.Join(err, removeAllBut(dir, keep))
 	}
 	return in, err
+}
+
+func removeAllBut(dir, keep string) error {
+	if filepath.Dir(keep) != dir {
+		return os.RemoveAll(dir)
+	}
+	entries, err := os.ReadDir(dir)
+	for _, e := range entries {
+		if e.Name() != filepath.Base(keep) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, e.Name())))
+		}
+	}
+	return err
 }
 
 func (s *Store) installation(ctx context.Context) (in Installation, err error) {
@@ -67,16 +82,21 @@ func (s *Store) installation(ctx context.Context) (in Installation, err error) {
 	}
 	refs, err := s.repo.Refs("refs/baton/")
 	for _, ref := range refs {
-		in.Refs = append(in.Refs, ref.Name)
 		if !strings.HasPrefix(ref.Name, git.KeepPrefix) {
+			in.Refs = append(in.Refs, ref.Name)
 			continue
 		}
 		only, err := s.repo.Run(ctx, git.Command{Args: []string{"rev-list", "--max-count=1", ref.Commit.String(), "--not", "--branches", "--tags", "--remotes", "--"}})
 		if err != nil {
 			return in, err
 		} else if len(only) > 0 {
-			in.Stranded = append(in.Stranded, ref.Commit.String())
+			in.Stranded = append(in.Stranded, ref.Name)
+		} else {
+			in.Refs = append(in.Refs, ref.Name)
 		}
 	}
 	return in, err
 }
+
+// PrivateDir is the worktree's own folder among [Installation.Folders].
+func (s *Store) PrivateDir() string { return filepath.Dir(cache.SavedName(s.repo.GitDir)) }

@@ -10,6 +10,7 @@ import (
 	"baton/cmd/baton/internal/exchange"
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/schema/phrase"
 )
 
 type exportOptions struct {
@@ -25,7 +26,9 @@ func newExportCmd(a *app) *cobra.Command {
 		Short: "Print the tasks as JSON Lines or a checklist",
 		Long: `Print the board, oldest first. JSON Lines is a full copy, with the trash and the
 memories, and import reads it back without loss. A checklist has the titles,
-nested by parent, and the notes.`,
+nested by parent, and the notes.
+
+The exit code is 1 if a file is left out because it cannot be read.`,
 		Example: `baton export > board.jsonl
 baton export --trash=false --memories=false
 baton export --format markdown > TODO.md
@@ -64,6 +67,14 @@ func runExport(ctx context.Context, a *app, opts exportOptions, given func(flag 
 		return err
 	}
 	a.warn(dump.Warnings...)
+	if err := a.printDump(dump, checklist); err != nil || dump.LeftOut == nil {
+		return err
+	}
+	a.remarkf("The export lacks %s, which cannot be read. Mend that and export again.", terminal.Line(phrase.Some(dump.LeftOut)))
+	return exitStatus(exitFailure)
+}
+
+func (a *app) printDump(dump board.Dump, checklist bool) error {
 	out := bufio.NewWriter(a.out) // a.out keeps the first error
 	defer func() { _ = out.Flush() }()
 	if checklist {

@@ -97,7 +97,7 @@ func runInit(ctx context.Context, a *app, opts initOptions) error {
 	if err != nil {
 		return err
 	}
-	files := newProjectFiles(b.Root())
+	files := newProjectFiles(b)
 	planned, warnings, err := register(files, opts)
 	if err != nil {
 		return err
@@ -164,7 +164,7 @@ func register(files *projectFiles, opts initOptions) (planned []registration, wa
 	for _, c := range chosen {
 		for i, part := range opts.parts(c) {
 			r := registration{Client: c.Name, File: part.File, Part: part.What, advice: c.Advice}
-			if r.Changed, err = files.edit(part.File, part.Install); err != nil {
+			if r.Changed, err = files.edit(part.File, files.origins.install(part)); err != nil {
 				return nil, nil, hinted{invalidf("%s was left as it is: %v", part.File, err), "Mend it and run this again, or add Baton to it by hand:\n\n" + part.Example()}
 			}
 			if _, data, _ := files.read(part.File); i == 0 && opts.lean && !bytes.Contains(data, []byte("--lean")) {

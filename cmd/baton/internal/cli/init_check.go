@@ -27,7 +27,7 @@ func checkSetUp(a *app, opts initOptions) error {
 	if err != nil {
 		return err
 	}
-	files, found, problems := newProjectFiles(b.Root()), false, []string{}
+	files, found, problems := newProjectFiles(b), false, []string{}
 	for _, c := range chosen {
 		if hooked := has(files, c.Hooks()[0]); hooked || opts.clients != nil || has(files, c.Server(false)) {
 			own := opts

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"baton/gitstore/atomicfile"
+	"baton/gitstore/board"
 )
 
 // projectFiles is the clients' files as they are to be. Nothing is written until save, so that a refusal changes nothing.
@@ -19,10 +20,11 @@ type projectFiles struct {
 	root string
 	// was and now are by real path, since two names may be links to one file. Nil is no file.
 	was, now map[string][]byte
+	origins  *origins
 }
 
-func newProjectFiles(root string) *projectFiles {
-	return &projectFiles{root, map[string][]byte{}, map[string][]byte{}}
+func newProjectFiles(b *board.Board) *projectFiles {
+	return &projectFiles{b.Root(), map[string][]byte{}, map[string][]byte{}, readOrigins(b.PrivateDir())}
 }
 
 func (f *projectFiles) read(name string) (path string, data []byte, err error) {
@@ -54,7 +56,7 @@ func (f *projectFiles) save() error {
 	for _, path := range slices.Sorted(maps.Keys(f.now)) {
 		var err error
 		switch data := f.now[path]; {
-		case bytes.Equal(data, f.was[path]):
+		case bytes.Equal(data, f.was[path]) && (data == nil) == (f.was[path] == nil):
 		case data == nil:
 			err = os.Remove(path)
 			for dir := filepath.Dir(path); dir != f.root && os.Remove(dir) == nil; { // a folder with other files stays
@@ -69,7 +71,7 @@ func (f *projectFiles) save() error {
 			return err
 		}
 	}
-	return nil
+	return f.origins.save()
 }
 
 // resolveInside follows the symbolic links in name, which need not exist. A

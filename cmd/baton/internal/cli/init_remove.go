@@ -14,10 +14,9 @@ import (
 
 // removal is what `baton init --remove` takes out, and what it leaves, in words.
 type removal struct {
-	DryRun   bool     `json:"dry_run,omitempty"`
-	Removed  []string `json:"removed"`
-	Left     []string `json:"left"`
-	Warnings []string `json:"warnings,omitempty"`
+	DryRun  bool     `json:"dry_run,omitempty"`
+	Removed []string `json:"removed"`
+	Left    []string `json:"left"`
 }
 
 func runRemove(ctx context.Context, a *app, opts initOptions) error {
@@ -29,7 +28,7 @@ func runRemove(ctx context.Context, a *app, opts initOptions) error {
 	if err != nil {
 		return err
 	}
-	r, files := removal{DryRun: opts.dryRun, Removed: []string{}, Left: []string{"all else"}}, newProjectFiles(b.Root())
+	r, files := removal{DryRun: opts.dryRun, Removed: []string{}, Left: []string{"all else"}}, newProjectFiles(b)
 	if opts.clients == nil && !opts.hooks {
 		in, err := b.Uninstall(ctx, a.call(), opts.dryRun)
 		if err != nil {
@@ -38,8 +37,8 @@ func runRemove(ctx context.Context, a *app, opts initOptions) error {
 		r.describe(b.Root(), in)
 	}
 	for _, part := range removable(files, chosen, opts.hooks) {
-		if removed, err := files.edit(part.File, part.Remove); err != nil {
-			r.Left = phrase.Names(append(r.Left, fmt.Sprintf("%s, which could not be changed: %v", part.File, err)))
+		if removed, err := files.edit(part.File, files.origins.remove(part)); err != nil {
+			r.Left = phrase.Names(append(r.Left, fmt.Sprintf("%s, which was not changed: %v", part.File, err)))
 		} else if removed {
 			r.Removed = append(r.Removed, "Baton's "+part.What+" in "+part.File+" (commit that, if git tracks the file)")
 		}
@@ -64,13 +63,16 @@ func (r *removal) describe(root string, in board.Installation) {
 		if short, err := filepath.Rel(root, dir); err == nil && filepath.IsLocal(short) {
 			dir = short
 		}
-		r.Removed = append(r.Removed, dir+", with Baton's caches, messages and tokens")
+		r.Removed = append(r.Removed, dir+", with Baton's caches, read messages and tokens")
 	}
 	r.Removed = append(r.Removed, in.Refs...)
-	for _, commit := range in.Stranded {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("no branch has the task commits up to %s, which were made on a detached HEAD; `git branch NAME %[1]s` keeps them from git's clean-up", commit))
-	}
 	r.Left = []string{".tasks/ and its history; git merges those files by line from now on", "the baton program, which sets the clone up again when it is next used"}
+	for _, ref := range in.Stranded {
+		r.Left = append(r.Left, ref+", the only ref to task commits that were made on a detached HEAD; `baton recover` lists what they hold")
+	}
+	if in.Unread > 0 {
+		r.Left = append(r.Left, phrase.Plural(in.Unread, "message")+" that nobody has read; `baton msg` shows yours")
+	}
 	if in.Remote != "" {
 		r.Left = append(r.Left, fmt.Sprintf("%s on %s, which other machines may use; `git push %[2]s --delete %[1]s` removes it", in.RemoteRef, in.Remote))
 	}
@@ -108,5 +110,4 @@ func (a *app) printRemoval(r removal) {
 		list("Removed:", r.Removed)
 	}
 	list("Left:", r.Left)
-	a.warn(r.Warnings...)
 }

@@ -14,7 +14,7 @@ import (
 	"baton/schema"
 )
 
-func newMergeDriverCmd(*app) *cobra.Command {
+func newMergeDriverCmd(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "merge-driver BASE OURS THEIRS PATH",
 		Short: "Merge two copies of a task file (git runs this)",
@@ -27,7 +27,7 @@ it was, and git merges the file by line.`,
 		Example: "baton merge-driver base.yaml ours.yaml theirs.yaml .tasks/r7c2m9qd.yaml",
 		Args:    argsAsInUse,
 		RunE: func(_ *cobra.Command, args []string) error {
-			if err := mergeFiles(args[0], args[1], args[2], args[3]); err != nil {
+			if err := a.mergeFiles(args[0], args[1], args[2], args[3]); err != nil {
 				return fmt.Errorf("cannot merge %s: %w", args[3], err)
 			}
 			return nil
@@ -35,16 +35,18 @@ it was, and git merges the file by line.`,
 	}
 }
 
-func mergeFiles(basePath, oursPath, theirsPath, name string) error {
+func (a *app) mergeFiles(basePath, oursPath, theirsPath, name string) error {
 	base, baseErr := readSide(basePath)
 	ours, oursErr := readSide(oursPath)
 	theirs, theirsErr := readSide(theirsPath)
 	if err := errors.Join(baseErr, oursErr, theirsErr); err != nil {
 		return err
 	}
-	merge := func(base, ours, theirs []byte) ([]byte, error) {
-		return schema.Merge(strings.TrimSuffix(filepath.Base(name), filepath.Ext(name)), base, ours, theirs)
+	id := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+	if old := schema.MistakenFor(id, base, ours, theirs); old != nil {
+		a.warn(fmt.Sprintf("git took %s for a new version of the task %s, which is another. Their changes are not mixed; afterwards, `baton recover` brings back those to %[2]s", name, old.ID))
 	}
+	merge := func(base, ours, theirs []byte) ([]byte, error) { return schema.Merge(id, base, ours, theirs) }
 	if name == ".tasks/config.yaml" {
 		merge = schema.MergeConfig
 	}

@@ -48,3 +48,10 @@ func (b block) remove(text []byte) ([]byte, error) {
 	}
 	return append([]byte{}, slices.Concat(before, after)...), nil
 }
+
+func (b block) isIn(text []byte) bool {
+	start, end, err := b.find(text)
+	return err == nil && start >= 0 && slices.Equal(strings.Fields(string(text[start:end])), strings.Fields(b.begin+"\n"+b.body+b.end))
+}
+
+func (block) hollow() string { return "" }

@@ -93,9 +93,9 @@ func (c Client) Server(lean bool) Part {
 	entryFor := func(environment bool, flags ...string) entry {
 		return c.server(slices.Concat(c.before, []string{"mcp"}, flags), environment)
 	}
-	p := Part{File: c.file, What: "entry", entry: entryFor(true, c.full...), outdated: []entry{entryFor(false)}}
+	p := Part{File: c.file, What: "entry", entry: entryFor(true, c.full...), outdated: []entry{entryFor(false)}, lean: entryFor(true, "--lean")}
 	if lean {
-		p.entry, p.outdated = entryFor(true, "--lean"), append(p.outdated, p.entry)
+		p.entry, p.outdated = p.lean, append(p.outdated, p.entry)
 	}
 	return p
 }

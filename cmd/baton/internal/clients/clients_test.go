@@ -94,8 +94,8 @@ func TestRemoveKeepsAllElse(t *testing.T) {
 	}
 	const rest = "# The database\n[mcp_servers.db]\ncommand = 'db'\n"
 	codex := find(t, "codex")
-	if got, _, err := codex.Remove([]byte(tomlTable + "[mcp_servers.baton.tools.todo]\napproval_mode = 'approve'\n" + rest)); string(got) != rest {
-		t.Errorf("with a table below Baton's: got %q, %v", got, err)
+	if _, changed, err := codex.Remove([]byte(tomlTable + "[mcp_servers.baton.tools.todo]\napproval_mode = 'approve'\n" + rest)); changed || err == nil {
+		t.Errorf("with the user's table below Baton's: got %v, %v", changed, err)
 	}
 	if _, changed, err := codex.Remove([]byte("[mcp_servers]\nbaton = {command = 'b'}\n")); changed || err == nil {
 		t.Errorf("an inline entry: got %v, %v", changed, err)

@@ -99,6 +99,16 @@ func (h jsonHooks) remove(text []byte) ([]byte, error) {
 	return packRest(root, top), nil
 }
 
+// isIn leaves it to remove to tell an edited hook from the others.
+func (h jsonHooks) isIn(text []byte) bool { return bytes.Contains(text, []byte("baton hook ")) }
+
+func (h jsonHooks) hollow() string {
+	if h.versioned {
+		return `{"version": 1, "hooks": {}}` + "\n"
+	}
+	return "{}\n"
+}
+
 // dialect is how a client wants a hook to answer.
 type dialect uint8
 

@@ -77,6 +77,8 @@ func (e jsonEntry) isIn(text []byte) bool {
 	return member(servers, "baton") != nil && sameJSON(member(servers, "baton"), "{"+strings.Join(e.members, ",")+"}")
 }
 
+func (e jsonEntry) hollow() string { return `{"` + e.key + `": {}}` + "\n" }
+
 // sameJSON reports whether value is text but for white space. One with a comment is not.
 func sameJSON(value hujson.ValueTrimmed, text string) bool {
 	var a, b bytes.Buffer

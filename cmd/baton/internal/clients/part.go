@@ -3,7 +3,10 @@ package clients
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -17,6 +20,8 @@ type Part struct {
 	entry entry
 	// outdated are other forms that Baton has written, which entry replaces.
 	outdated []entry
+	// lean is a form that Baton writes when asked, and that entry does not replace.
+	lean entry
 }
 
 // entry is Baton's part of one kind of file.
@@ -25,6 +30,10 @@ type entry interface {
 	add(text []byte, eol string) ([]byte, error)
 	// remove returns text without it, or nil if it has none. What is left of a file that held nothing else is empty.
 	remove(text []byte) ([]byte, error)
+	// isIn reports whether text has the entry just as Baton writes it, but for white space.
+	isIn(text []byte) bool
+	// hollow is a file that the client accepts, with nothing in it.
+	hollow() string
 }
 
 const byteOrderMark = "\ufeff"
@@ -51,17 +60,17 @@ func (p Part) Install(old []byte) (data []byte, changed bool, err error) {
 	return slices.Concat(mark, added), true, nil
 }
 
-// written returns the one of forms that text has, just as Baton writes it but for white space; or nil.
+// written returns the one of forms that text has, or nil.
 func written(text []byte, forms []entry) entry {
 	for _, form := range forms {
-		if exact, ok := form.(interface{ isIn(text []byte) bool }); ok && exact.isIn(text) {
+		if form != nil && form.isIn(text) {
 			return form
 		}
 	}
 	return nil
 }
 
-// Remove returns the file without the part, or nil if nothing else was in it.
+// Remove returns the file without the part, or nil if nothing else was in it. A part that the user has edited is an error.
 func (p Part) Remove(old []byte) (data []byte, changed bool, err error) {
 	text := bytes.TrimPrefix(old, []byte(byteOrderMark))
 	if !bytes.Contains(text, []byte("baton")) {
@@ -71,6 +80,8 @@ func (p Part) Remove(old []byte) (data []byte, changed bool, err error) {
 	switch {
 	case err != nil || rest == nil:
 		return old, false, err
+	case written(text, append([]entry{p.entry, p.lean}, p.outdated...)) == nil:
+		return old, false, fmt.Errorf("somebody has edited Baton's %s; take that out by hand", p.What)
 	case len(bytes.TrimSpace(rest)) == 0:
 		return nil, true, nil
 	}
@@ -81,4 +92,19 @@ func (p Part) Remove(old []byte) (data []byte, changed bool, err error) {
 func (p Part) Example() string {
 	data, _, _ := p.Install(nil) // there is nothing to misread
 	return string(data)
+}
+
+// IsHollow reports whether a file, which may be empty, has neither the part nor anything else.
+func (p Part) IsHollow(file []byte) bool {
+	with, added, _ := p.Install(file) // what cannot be read has something
+	rest, _, _ := p.Remove(with)
+	return added && rest == nil && !bytes.Contains(file, []byte("baton"))
+}
+
+// Hollow is the file with nothing in it, or nil for a file that is named after Baton.
+func (p Part) Hollow() []byte {
+	if strings.HasPrefix(path.Base(p.File), "baton.") {
+		return nil
+	}
+	return []byte(p.entry.hollow())
 }

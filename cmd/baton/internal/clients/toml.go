@@ -29,8 +29,10 @@ func (e tomlEntry) isIn(text []byte) bool {
 		Servers struct{ Baton any } `toml:"mcp_servers"`
 	}
 	return toml.Unmarshal(text, &theirs) == nil && toml.Unmarshal([]byte(e.table), &ours) == nil && reflect.DeepEqual(theirs, ours) &&
-		bytes.Contains(bytes.ReplaceAll(text, []byte("\r"), nil), []byte(e.table))
+		bytes.Contains(bytes.ReplaceAll(text, []byte("\r"), nil), []byte(strings.TrimSuffix(e.table, "\n")))
 }
+
+func (tomlEntry) hollow() string { return "" }
 
 func (e tomlEntry) add(text []byte, eol string) ([]byte, error) {
 	if present, err := hasTOMLEntry(text); present || err != nil {

@@ -42,3 +42,13 @@ func (c *Change) checkTexts(r schema.Record, id string) error {
 	}
 	return nil
 }
+
+// StartFromText has the file of a new task or memory keep what a text, unless that is "", has besides the fields.
+func (c *Change) StartFromText(id, text string) error {
+	if kind := schema.Credential(text, c.Now, nil); kind != "" && !c.AllowSecret {
+		return answer.Credential("file", kind)
+	} else if text == "" {
+		return nil
+	}
+	return c.tx.StartFromText(id, []byte(text))
+}

@@ -54,6 +54,9 @@ func (c *Change) describeUnmet(task *schema.Task) string {
 
 // describeUnchecked is "" if there are no checks, or they have passed. An untracked file is not yet a change of the code.
 func (c *Change) describeUnchecked() (string, error) {
+	if err := c.Snap.RequireTeams("checks"); err != nil {
+		return "", err
+	}
 	var names []string
 	for _, check := range c.Snap.Checks() {
 		names = append(names, phrase.Clip(phrase.OneLine(check.Name), 40))

@@ -5,6 +5,7 @@ import (
 
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/live"
+	"baton/gitstore/internal/store"
 	"baton/schema"
 )
 
@@ -30,6 +31,11 @@ func LeaveFor(force bool) leave {
 // here: it guards the hold, runs the finish checks, stamps since, and has the change recorded and published.
 // A task that the board does not have, for which e has no Task, keeps a since that is late enough.
 func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, how leave) error {
+	if next.Held() && !c.Person {
+		if err := c.Snap.Require("lease"); err != nil {
+			return err
+		}
+	}
 	if e.Task != nil {
 		takeover, err := c.EndHold(e, how)
 		if err != nil {
@@ -66,6 +72,9 @@ func (c *Change) arrive(task *schema.Task, how leave) error {
 // EndHold gets the caller past any hold on e. It returns the note that records
 // the end of another's, whose holder finds out when it next compares what it saw with the board.
 func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
+	if err := c.Snap.RequireTeams(store.RemoteSettings...); err != nil {
+		return "", err
+	}
 	if e = c.asOnRemote(e); e.Remote() && how == Granted {
 		how = Unforced
 	}

@@ -125,6 +125,9 @@ func (s *Session) Setting() store.Remote {
 	return setting
 }
 
+// Remote is Setting for a call that must not go on without knowing it.
+func (s *Session) Remote() (store.Remote, error) { return s.checkout.Remote() }
+
 // TellRemote publishes a change to the live state, if there is a remote.
 func (s *Session) TellRemote(ctx context.Context) error {
 	if setting := s.Setting(); s.Machine.Due(setting) {

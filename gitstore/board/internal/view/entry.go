@@ -2,6 +2,7 @@ package view
 
 import (
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/overlay"
 	"baton/gitstore/internal/record"
@@ -74,4 +75,12 @@ func (v *View) RequireLiving(field string, e Entry) error {
 		return answer.Errorf(answer.NotFound, field, "%s was deleted on %s%s", e.ID, e.Heads.DeletedOn, v.Advice("; to work on it, merge that branch and restore it"))
 	}
 	return answer.Errorf(answer.NotFound, field, "%s is in the trash; restore it first", e.ID)
+}
+
+// Text returns e's file: this checkout's, or else that of the head which has it.
+func (v *View) Text(e Entry) ([]byte, error) {
+	if e.Local != nil {
+		return v.Snap.Bytes(e.Local)
+	}
+	return v.Snap.History().Repo.ReadBlob(git.OID(e.Heads.Source.Blob), schema.MaxFile)
 }

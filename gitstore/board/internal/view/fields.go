@@ -139,6 +139,12 @@ func Relabel(labels, add, remove []string) []string {
 }
 
 func (v *View) readDue(field, text string) (schema.Due, error) {
+	if err := v.Snap.Require("timezone"); err != nil && v.Zone == nil {
+		var asTyped schema.Due
+		if asTyped.UnmarshalText([]byte(text)) != nil || asTyped.Kind == schema.DueLocal {
+			return asTyped, answer.BadField(field, err)
+		}
+	}
 	if v.Relative {
 		text = schema.Absolute(text, v.Now.In(v.callZone()))
 	}

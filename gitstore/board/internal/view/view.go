@@ -130,6 +130,9 @@ func (v *View) CheckProject() error {
 	if v.Project == "" || slices.Contains(declared, v.Project) {
 		return nil
 	}
+	if err := v.Snap.Require("projects"); err != nil {
+		return answer.AsError(err)
+	}
 	e := answer.Errorf(answer.BadProject, "project", "there is no project %q; declare it with `baton project add`", phrase.Clip(v.Project, 80))
 	if len(declared) > 0 && !v.Confined() {
 		e.Message += ", or use one of: " + strings.Join(declared, ", ")
