@@ -61,3 +61,15 @@ func sameButForSince(a, b State) bool {
 	a.Since = b.Since
 	return a.Equal(b)
 }
+
+// WithFieldsOf returns a copy of t that has o's values for the keys that pick holds for.
+func (t *Task) WithFieldsOf(o *Task, pick func(key string) bool) *Task {
+	t = t.Clone()
+	theirs := o.fields()
+	for i, f := range t.fields() {
+		if pick(f.key) {
+			f.set(theirs[i])
+		}
+	}
+	return t
+}

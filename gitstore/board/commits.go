@@ -142,7 +142,7 @@ func (t *tracer) commitsOf(ctx context.Context, e view.Entry) ([]CodeCommit, err
 		return nil, nil
 	}
 	file := strings.TrimPrefix(t.v.Item(e).File, layout.Path(""))
-	candidates, err := t.past.Naming(ctx, tips, message.ImplementsKey+message.Value(e.ID), e.CreatedAt)
+	candidates, err := t.past.Naming(ctx, tips, message.Trailers(e.ID), e.CreatedAt)
 	if err == nil && workedOn(e) {
 		var changes []git.OID
 		changes, err = t.past.Changing(ctx, tips, file, e.CreatedAt)

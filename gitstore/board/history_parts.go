@@ -7,47 +7,67 @@ import (
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/message"
+	"baton/gitstore/internal/record"
 	"baton/schema"
 )
 
 // part is what gives one event: a commit's change to a task, or one of the steps that tidying has folded into that.
 type part struct {
-	id    string
-	steps []message.Step // all of the task's; nil if none was folded
-	step  int
+	id   string
+	fold *fold // nil if none of the task's steps was folded
+	step int
 }
 
 // partsOf lists a commit's parts, newest first.
 func partsOf(rev *history.Revision) (parts []part) {
-	steps, count := map[string][]message.Step{}, map[string]int{}
+	folds := map[string]*fold{}
 	for _, s := range rev.Steps {
-		steps[s.Task] = append(steps[s.Task], s)
-	}
-	for _, s := range slices.Backward(rev.Steps) {
 		if _, changed := slices.BinarySearch(rev.IDs, s.Task); changed {
-			count[s.Task]++
-			parts = append(parts, part{s.Task, steps[s.Task], len(steps[s.Task]) - count[s.Task]})
+			f := cmp.Or(folds[s.Task], new(fold))
+			parts = append(parts, part{s.Task, f, len(f.steps)})
+			folds[s.Task], f.steps = f, append(f.steps, s)
 		}
 	}
+	slices.Reverse(parts)
 	for _, id := range rev.IDs {
-		if steps[id] == nil {
+		if folds[id] == nil {
 			parts = append(parts, part{id: id})
 		}
 	}
 	return parts
 }
 
+// edit is the task before and after p.
+func (p part) edit(v *view.View, rev *history.Revision) (history.Edit, error) {
+	if p.fold == nil {
+		return rev.Edit(p.id)
+	}
+	if p.fold.versions == nil {
+		whole, err := rev.Edit(p.id)
+		if err != nil {
+			return whole, err
+		}
+		p.fold.replay(v, whole)
+	}
+	return history.Edit{ID: p.id, Old: p.fold.versions[p.step], New: p.fold.versions[p.step+1], Deletion: p.fold.deletion}, nil
+}
+
 // event is p in words. Baton's own commits say who made them; for others the files know best.
 func (p part) event(v *view.View, rev *history.Revision) (ev Event, ok bool, err error) {
-	ed, err := rev.Edit(p.id)
+	ed, err := p.edit(v, rev)
 	if err != nil {
 		return ev, false, err
 	}
 	ev, ok = v.MergeEvent(ed)
 	ev.Commit, ev.At, ev.By = rev.Commit, rev.At, cmp.Or(ev.By, rev.Author)
+	if p.fold != nil {
+		step := p.fold.steps[p.step]
+		ev.At, ev.By, ev.Action, ev.Via = step.At, step.By, step.Action, step.Via
+		return ev, ev.TaskID != "", nil // also if the files no longer tell what it changed
+	}
 	switch rev.Verb {
 	case "tidy", "record", "adopt": // the agent only committed what somebody else had written
-		return p.shareOf(ev), ok, nil
+		return ev, ok, nil
 	case "undo", "recover", "fix":
 		ev.Via = rev.Verb
 	}
@@ -55,48 +75,14 @@ func (p part) event(v *view.View, rev *history.Revision) (ev Event, ok bool, err
 	return ev, ok, nil
 }
 
-// shareOf is p's share of all that happened to its task. The files have only the last
-// value of a field, so that is told with the last step that set it.
-func (p part) shareOf(whole Event) Event {
-	if p.steps == nil {
-		return whole
-	}
-	own, last := p.steps[p.step], p.step == len(p.steps)-1
-	ev := Event{Commit: whole.Commit, At: own.At, By: own.By, Action: own.Action, TaskID: whole.TaskID, Title: whole.Title, Memory: whole.Memory}
-	for _, change := range whole.Changes {
-		setter := 0
-		for i, s := range p.steps {
-			if slices.Contains(s.Fields, change.Field) || schema.IsOfState(change.Field) && view.SetsState(s.Action) {
-				setter = i
-			}
-		}
-		if setter == p.step {
-			ev.Changes = append(ev.Changes, change)
-		}
-	}
-	ev.Notes = whole.Notes
-	for _, earlier := range p.steps[:p.step] {
-		ev.Notes = ev.Notes[min(max(earlier.Notes, 0), len(ev.Notes)):]
-	}
-	if last {
-		ev.NotesRemoved = whole.NotesRemoved
-	} else {
-		ev.Notes = ev.Notes[:min(max(own.Notes, 0), len(ev.Notes))]
-	}
-	if own.Action == "finished" {
-		ev.Criteria, ev.Forced = whole.Criteria, whole.Forced
-	}
-	if own.Action == whole.Action {
-		ev.DeletionID, ev.Reason = whole.DeletionID, whole.Reason
-	}
-	return ev
-}
-
-// stepOf is what a message keeps of an event.
-func stepOf(ev Event) message.Step {
-	step := message.Step{At: ev.At, Action: ev.Action, Task: ev.TaskID, By: ev.By, Notes: len(ev.Notes)}
+// stepOf is what a message keeps of an event, which left the task as now.
+func stepOf(ev Event, now *record.Record) message.Step {
+	step := message.Step{At: ev.At, Action: ev.Action, Task: ev.TaskID, By: ev.By, Notes: len(ev.Notes), Via: ev.Via}
 	for _, change := range ev.Changes {
-		if !schema.IsOfState(change.Field) && ev.Action != "filed" {
+		if change.Field == "met" {
+			step.Ticks = len(now.Subject().Met)
+		}
+		if !schema.IsOfState(change.Field) && ev.Action != "filed" && ev.Action != "remembered" {
 			step.Fields = append(step.Fields, change.Field)
 		}
 	}

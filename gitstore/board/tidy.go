@@ -8,6 +8,7 @@ import (
 
 	"baton/gitstore/access"
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/session"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
@@ -46,24 +47,26 @@ type TidyCommit struct {
 
 	like    *git.Commit // nil for a new one
 	message string
+	// code and tasks are the old commits whose files it has, outside the tasks folder and in it.
+	code, tasks *git.Commit
+	replaces    []git.OID
 }
 
-// Tidy rewrites the commits that only this branch has, since its last merge: those of code, and then one
-// with all that they did to the board. The tip's tree, the index and the work tree stay as they are.
+// Tidy rewrites the commits that only this branch has, since its last merge: first those of code, and then
+// Baton's own, folded into as few as tell the same log. A commit in which a person changed the board
+// keeps its place. The tip's tree, the index and the work tree stay as they are.
 func (b *Board) Tidy(ctx context.Context, call Call, req TidyRequest) (Tidied, error) {
 	if err := requireOwner(call, "rewrite a branch"); err != nil {
 		return Tidied{}, err
 	}
+	call.Project = "" // a branch has the commits of all projects
 	s, v, err := b.look(ctx, call, access.Read|access.Write)
 	if err != nil {
 		return Tidied{}, err
 	}
 	t, err := planTidy(v, ctx)
 	if err == nil && t.Effect == Changed && !req.DryRun {
-		var tip git.OID
-		if tip, err = t.build(ctx); err == nil {
-			t.Commit, err = tip.String(), s.Move(ctx, v.Snap.Head(), tip, "baton tidy")
-		}
+		err = t.carryOut(s, ctx)
 	}
 	if err != nil {
 		return Tidied{}, answer.AsError(err)
@@ -79,14 +82,16 @@ type tidying struct {
 	style message.Style
 	old   []history.Commit
 
-	held    map[string]bool
-	steps   []message.Step
-	changed map[string]bool
+	held map[string]bool
+	// waiting are Baton's commits that have no place among the new ones yet.
+	waiting []ownCommit
+	// code and tasks are those of the last of the new commits.
+	code, tasks *git.Commit
 }
 
 func planTidy(v *view.View, ctx context.Context) (t *tidying, err error) {
 	head := v.Snap.Head()
-	t = &tidying{v: v, past: v.Snap.History(), held: map[string]bool{}, changed: map[string]bool{}}
+	t = &tidying{v: v, past: v.Snap.History(), held: map[string]bool{}}
 	t.Branch, t.OldTip, t.Commits = v.Snap.Branch, head.Commit.String(), []TidyCommit{}
 	if head.Ref == "" {
 		return nil, answer.Errorf(Invalid, "", "HEAD is on no branch; finish what git is doing, or switch to the branch to tidy")
@@ -102,19 +107,20 @@ func planTidy(v *view.View, ctx context.Context) (t *tidying, err error) {
 	if t.style, err = v.Snap.Style(); err != nil {
 		return nil, err
 	}
-	t.Before = len(t.old)
+	if t.code, err = t.past.Repo.ReadCommit(t.base()); err != nil {
+		return nil, err
+	}
+	t.Before, t.tasks = len(t.old), t.code
 	t.findFirstHolds(ctx)
 	for _, c := range t.old {
 		if err := t.add(ctx, c); err != nil {
 			return nil, err
 		}
 	}
-	if err := t.addTaskCommit(); err != nil {
+	if err := t.foldWaiting(); err != nil {
 		return nil, err
 	}
-	if !slices.EqualFunc(t.old, t.Commits, func(old history.Commit, c TidyCommit) bool {
-		return old.Commit == c.like && old.Message == c.message && (!old.Code || !old.Tasks)
-	}) {
+	if !slices.EqualFunc(t.old, t.Commits, func(old history.Commit, c TidyCommit) bool { return old.Commit == c.like && old.Message == c.message }) {
 		t.Effect = Changed
 	}
 	return t, nil
@@ -140,96 +146,110 @@ func (t *tidying) findFirstHolds(ctx context.Context) {
 func isHold(r *record.Record) bool { return r != nil && r.Task != nil && !r.Trashed && r.Task.Held() }
 
 // add takes in the next of the old commits.
-func (t *tidying) add(ctx context.Context, c history.Commit) error {
-	during := maps.Clone(t.held)
+func (t *tidying) add(ctx context.Context, c history.Commit) (err error) {
+	own, during := ownCommit{Commit: c}, maps.Clone(t.held)
 	if c.Tasks {
-		rev, err := t.past.Revision(ctx, c.ID.String())
-		if err != nil {
+		if own, err = t.read(ctx, c, during); err != nil {
 			return err
 		}
-		for _, p := range slices.Backward(partsOf(rev)) {
-			ev, ok, err := p.event(t.v, rev)
-			if err != nil {
-				return err
-			} else if !ok {
-				continue
-			}
-			t.steps, t.changed[p.id] = append(t.steps, stepOf(ev)), true
-			if ed, _ := rev.Edit(p.id); !isHold(ed.New) { // the event has read it
-				delete(t.held, p.id)
-			} else if schema.ZonesChanged(ed.Old.Subject(), ed.New.Task)&schema.HoldersZone != 0 {
-				t.held[p.id], during[p.id] = true, true
-			}
+	}
+	mixed := isMixed(t.v, t.style, c)
+	switch {
+	case c.Tasks && (mixed || !c.Code && isOwn(t.style, c)):
+		if t.waiting = append(t.waiting, own); !c.Code {
+			return nil
 		}
-	}
-	if c.IsTaskCommit() {
-		return nil
-	}
-	return t.addCode(ctx, c, slices.Sorted(maps.Keys(during)))
-}
-
-func (t *tidying) addCode(ctx context.Context, c history.Commit, implements []string) (err error) {
-	text := c.Message
-	if isMixed(t.v, t.style, c) {
-		files, err := t.past.CodeFiles(ctx, c.ID)
-		if err != nil {
+	case c.Tasks:
+		if err := t.foldWaiting(); err != nil {
 			return err
 		}
-		subject := message.Subject("Change ", phrase.Some(files))
-		if t.style.Prefix != "" {
-			subject = message.Subject("chore: change ", phrase.Some(files))
+		t.tasks = c.Commit
+	}
+	kept := TidyCommit{Kind: "tasks", like: c.Commit, message: c.Message, replaces: []git.OID{c.ID}}
+	if mixed {
+		if kept.message, err = t.resubject(ctx, c); err != nil {
+			return err
 		}
-		text = message.Resubject(text, subject)
-		t.Warnings = append(t.Warnings, "the code in "+short(c.ID.String())+" had a task commit's subject, and gets a commit of its own, \""+subject+"\"; reword or squash that one with `git rebase -i`")
 	}
-	var trailers []string
-	for _, id := range implements {
-		trailers = append(trailers, message.ImplementsKey+message.Value(id))
+	if !c.IsTaskCommit() {
+		kept.Kind, kept.message = "code", message.WithImplements(kept.message, slices.Sorted(maps.Keys(during)))
+		kept.Implements = message.Implements(kept.message)
 	}
-	text, err = t.past.Repo.WithTrailers(ctx, text, trailers)
-	t.Commits = append(t.Commits, TidyCommit{Kind: "code", Subject: message.FirstLine(text), Implements: message.Implements(text), like: c.Commit, message: text})
-	return err
-}
-
-// addTaskCommit adds none if the commits leave the board as it was. A single task commit keeps its message.
-func (t *tidying) addTaskCommit() error {
-	if _, differs, err := t.past.Differ(t.base(), t.old[len(t.old)-1].ID); err != nil || !differs {
-		return err
-	}
-	commit := TidyCommit{Kind: "tasks"}
-	if ofTasks := slices.DeleteFunc(slices.Clone(t.old), func(c history.Commit) bool { return !c.Tasks }); len(ofTasks) == 1 && !ofTasks[0].Code {
-		commit.like, commit.message = ofTasks[0].Commit, ofTasks[0].Message
-	} else {
-		var tasks []*schema.Task
-		for _, id := range slices.Sorted(maps.Keys(t.changed)) {
-			if r := t.past.TaskAt(t.OldTip, id); r != nil {
-				tasks = append(tasks, r.Task)
-			}
-		}
-		m := message.About("tidy", "", tasks...)
-		m.Agent, m.Steps = t.v.Agent, t.steps
-		commit.message = m.Text(t.style)
-	}
-	commit.Subject = message.FirstLine(commit.message)
-	t.Commits = append(t.Commits, commit)
+	t.code = c.Commit
+	t.place(kept)
 	return nil
 }
 
-// build stores the new commits, and returns the last. One that would come out as it was stays itself.
-func (t *tidying) build(ctx context.Context) (tip git.OID, err error) {
-	repo, tip := t.past.Repo, t.base()
-	base, err := repo.ReadCommit(tip)
-	for i := 0; err == nil && i < len(t.Commits); i++ {
-		c, tree := &t.Commits[i], t.old[len(t.old)-1].Tree
-		if c.Kind == "code" {
-			tree, err = repo.WithEntryOf(ctx, c.like.Tree, layout.Dir, base.Tree)
-		}
-		if same := c.like != nil && c.like.Tree == tree && c.like.Message == c.message && cmp.Or(c.like.Parents...) == tip; same {
-			tip = c.like.ID
-		} else if err == nil {
-			tip, err = repo.Recommit(ctx, c.like, tree, tip, c.message, t.v.Now.Local())
-		}
-		c.Commit = tip.String()
+func (t *tidying) place(c TidyCommit) {
+	c.Subject, c.code, c.tasks = message.FirstLine(c.message), t.code, t.tasks
+	t.Commits = append(t.Commits, c)
+}
+
+// isOwn reports whether Baton wrote a commit's message.
+func isOwn(style message.Style, c history.Commit) bool {
+	prefix, _, _, _ := message.Split(message.FirstLine(c.Message))
+	_, parses := message.Parse(c.Message)
+	return parses && (prefix == message.DefaultPrefix || prefix == style.Prefix)
+}
+
+// read finds what a commit did to the board, and adds the tasks that it took to t.held and to during.
+func (t *tidying) read(ctx context.Context, c history.Commit, during map[string]bool) (ownCommit, error) {
+	own := ownCommit{Commit: c}
+	rev, err := t.past.Revision(ctx, c.ID.String())
+	if err != nil {
+		return own, err
 	}
-	return tip, err
+	own.redacts = rev.Verb == "redact"
+	for _, p := range slices.Backward(partsOf(rev)) {
+		ev, ok, err := p.event(t.v, rev)
+		if err != nil {
+			return own, err
+		} else if !ok {
+			continue
+		}
+		ed, _ := p.edit(t.v, rev) // the event has read it
+		own.events, own.steps = append(own.events, ev), append(own.steps, stepOf(ev, ed.New))
+		if !isHold(ed.New) {
+			delete(t.held, p.id)
+		} else if whole, _ := rev.Edit(p.id); schema.ZonesChanged(whole.Old.Subject(), whole.New.Subject())&schema.HoldersZone != 0 {
+			t.held[p.id], during[p.id] = true, true
+		}
+	}
+	return own, nil
+}
+
+// resubject is the message for the code that was under a task commit's subject.
+func (t *tidying) resubject(ctx context.Context, c history.Commit) (string, error) {
+	files, err := t.past.CodeFiles(ctx, c.ID)
+	subject := message.Subject("Change ", phrase.Some(files))
+	if t.style.Prefix != "" {
+		subject = message.Subject("chore: change ", phrase.Some(files))
+	}
+	t.Warnings = append(t.Warnings, "the code in "+short(c.ID.String())+" had a task commit's subject, and gets a commit of its own, \""+subject+"\"; reword or squash that one with `git rebase -i`")
+	return message.Resubject(c.Message, subject), err
+}
+
+// carryOut stores the new commits and moves the branch. One that would come out as it was stays itself.
+func (t *tidying) carryOut(s *session.Session, ctx context.Context) error {
+	repo, tip := t.past.Repo, t.base()
+	var rewrites git.Rewrites
+	for i := range t.Commits {
+		c := &t.Commits[i]
+		tree, err := repo.WithEntryOf(ctx, c.code.Tree, layout.Dir, c.tasks.Tree)
+		if err != nil {
+			return err
+		}
+		c.message = message.Retarget(c.message, rewrites.NewID)
+		if c.like != nil && c.like.Tree == tree && c.like.Message == c.message && cmp.Or(c.like.Parents...) == tip {
+			tip = c.like.ID
+		} else if tip, err = repo.Recommit(ctx, c.like, tree, tip, c.message, t.v.Now.Local()); err != nil {
+			return err
+		}
+		c.Commit, c.Subject, rewrites = tip.String(), message.FirstLine(c.message), rewrites.With(tip, c.replaces...)
+	}
+	if err := s.Move(ctx, t.v.Snap.Head(), tip, "baton tidy"); err != nil {
+		return err
+	}
+	t.Commit, t.Warnings = tip.String(), append(t.Warnings, repo.Announce(ctx, rewrites)...)
+	return nil
 }

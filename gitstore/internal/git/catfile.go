@@ -56,7 +56,7 @@ func (c *catFile) read(r *Repo, id OID, limit int64) (object, error) {
 
 func (c *catFile) start(r *Repo) error {
 	ctx, kill := context.WithCancel(context.Background())
-	cmd := r.command(ctx, "cat-file", "--batch")
+	cmd := r.command(ctx, Command{Args: []string{"cat-file", "--batch"}})
 	c.stderr.Reset()
 	cmd.Stderr = &c.stderr
 	in, inErr := cmd.StdinPipe()

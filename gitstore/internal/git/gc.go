@@ -26,7 +26,7 @@ func (w *write) collectGarbage() {
 		return
 	}
 	// It is in the background already, and has no need to detach.
-	cmd := w.repo.command(context.Background(), "-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+	cmd := w.repo.command(context.Background(), Command{Args: []string{"-c", "gc.autoDetach=false", "gc", "--auto", "--quiet"}})
 	if cmd.Start() == nil {
 		go discard(cmd.Wait)
 	}

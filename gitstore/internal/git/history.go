@@ -23,6 +23,7 @@ type Commit struct {
 
 	Encoding string // of the message; "" is UTF-8
 	Signed   bool
+	headers  string // the lines that other programs have added, such as change-id
 }
 
 // ReadCommit returns a commit.
@@ -37,8 +38,11 @@ func (r *Repo) ReadCommit(id OID) (*Commit, error) {
 	}
 	header, message, _ := strings.Cut(string(data), "\n\n")
 	c := &Commit{ID: id, Message: message}
+	isOther := false
 	for line := range strings.SplitSeq(header, "\n") {
-		switch key, value, _ := strings.Cut(line, " "); key {
+		key, value, _ := strings.Cut(line, " ")
+		wasOther := isOther
+		switch isOther = false; key {
 		case "tree":
 			c.Tree, _ = ParseOID(value)
 		case "parent":
@@ -57,6 +61,10 @@ func (r *Repo) ReadCommit(id OID) (*Commit, error) {
 			c.Signed = true
 		case "committer":
 			c.Time = parseTime(value[strings.LastIndexByte(value, '>')+1:])
+		default: // a line that begins with a space continues the one before
+			if isOther = key != "" || wasOther; isOther {
+				c.headers += line + "\n"
+			}
 		}
 	}
 	if err != nil || c.Tree == "" {

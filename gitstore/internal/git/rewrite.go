@@ -5,9 +5,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
 )
 
 // Move takes the current branch from one commit to another, which need not descend from it, and with it
@@ -39,7 +43,7 @@ func (l *Lock) Move(ctx context.Context, from Head, onto OID, why string) error 
 	return err
 }
 
-// Recommit stores a commit that no ref names yet. It has the author of like, and is signed if that one was or the user
+// Recommit stores a commit that no ref names yet. It has the author and the headers of like, and is signed if that one was or the user
 // signs. With like nil it is one of Baton's own, made at that time.
 func (r *Repo) Recommit(ctx context.Context, like *Commit, tree, parent OID, message string, at time.Time) (OID, error) {
 	config, err := r.settings()
@@ -55,7 +59,59 @@ func (r *Repo) Recommit(ctx context.Context, like *Commit, tree, parent OID, mes
 		return r.commitTree(ctx, draft{tree, cleanMessage(message)}, parent, "", w.signs(), w.identityEnv())
 	}
 	env := append(w.identityEnv(), "GIT_AUTHOR_NAME="+like.Author, "GIT_AUTHOR_EMAIL="+like.Email, "GIT_AUTHOR_DATE=@"+gitTime(like.Authored))
-	return r.commitTree(ctx, draft{tree, message}, parent, like.Encoding, like.Signed || isTrue(config["commit.gpgsign"]), env)
+	sign := like.Signed || isTrue(config["commit.gpgsign"])
+	id, err := r.commitTree(ctx, draft{tree, message}, parent, like.Encoding, sign && like.headers == "", env)
+	if err != nil || like.headers == "" {
+		return id, err
+	}
+	if id, err = r.withHeaders(ctx, id, like.headers); err != nil || !sign {
+		return id, err
+	}
+	return r.signed(ctx, id, like.Encoding, env)
+}
+
+// withHeaders stores a commit again with more header lines, for which `git commit-tree` has no option.
+func (r *Repo) withHeaders(ctx context.Context, id OID, headers string) (OID, error) {
+	data, err := r.read(id, plumbing.CommitObject, noLimit)
+	if err != nil {
+		return "", err
+	}
+	data = bytes.Replace(data, []byte("\n\n"), []byte("\n"+headers+"\n"), 1)
+	out, err := r.Run(ctx, Command{Args: append(slices.Clone(syncArgs), "hash-object", "-t", "commit", "-w", "--stdin"), Stdin: data})
+	if err != nil {
+		return "", err
+	}
+	return ParseOID(strings.TrimSpace(string(out)))
+}
+
+// signed stores a commit again with a signature. Only `git commit --amend` signs and keeps
+// other headers, and it needs a HEAD of its own, so it runs in a worktree without files.
+func (r *Repo) signed(ctx context.Context, id OID, encoding string, env []string) (OID, error) {
+	dir, err := os.MkdirTemp("", "baton-sign-")
+	if err != nil {
+		return "", err
+	}
+	defer discard(func() error { return os.RemoveAll(dir) })
+	if _, err := r.git(ctx, "worktree", "add", "--quiet", "--detach", "--no-checkout", dir, id.String()); err != nil {
+		return "", err
+	}
+	defer discard(func() error {
+		_, err := r.git(context.WithoutCancel(ctx), "worktree", "remove", "--force", dir)
+		return err
+	})
+	limited, cancel := context.WithTimeout(ctx, r.timing.sign)
+	defer cancel()
+	env = append(env, "GIT_DIR="+filepath.Join(dir, ".git"), "GIT_WORK_TREE="+dir)
+	amend := append(slices.Clone(syncArgs), "-c", "i18n.commitEncoding="+cmp.Or(encoding, "UTF-8"), "-c", "maintenance.auto=false",
+		"commit", "--quiet", "--amend", "--only", "--no-edit", "--allow-empty", "--allow-empty-message", "--cleanup=verbatim", "-S")
+	if _, err := r.Run(limited, Command{Args: amend, Env: env}); err != nil {
+		return "", fmt.Errorf("signing the commit: %w", err)
+	}
+	out, err := r.Run(ctx, Command{Args: []string{"rev-parse", "HEAD"}, Env: env})
+	if err != nil {
+		return "", err
+	}
+	return ParseOID(strings.TrimSpace(string(out)))
 }
 
 // WithEntryOf stores tree with its top-level entry of that name as another tree has it, or without one.
@@ -78,18 +134,4 @@ func (r *Repo) WithEntryOf(ctx context.Context, tree OID, name string, other OID
 		return "", err
 	}
 	return ParseOID(strings.TrimSpace(string(out)))
-}
-
-// WithTrailers returns a message with those of the trailers that it lacks, placed as git places them.
-func (r *Repo) WithTrailers(ctx context.Context, message string, trailers []string) (string, error) {
-	args := []string{"interpret-trailers", "--no-divider", "--if-exists=addIfDifferent", "--if-missing=add", "--where=end"}
-	lacking := slices.DeleteFunc(slices.Clone(trailers), func(t string) bool { return slices.Contains(strings.Split(message, "\n"), t) })
-	if len(lacking) == 0 {
-		return message, nil
-	}
-	for _, trailer := range lacking {
-		args = append(args, "--trailer="+trailer)
-	}
-	out, err := r.Run(ctx, Command{Args: args, Stdin: []byte(strings.TrimRight(message, "\n") + "\n")})
-	return string(out), err
 }

@@ -18,6 +18,8 @@ type Command struct {
 	Args  []string
 	Env   []string // KEY=value, added to the cleaned environment
 	Stdin []byte
+
+	withHooks bool
 }
 
 // Run runs git in Root and returns its output, also when it fails with an [*ExitError].
@@ -26,7 +28,7 @@ func (r *Repo) Run(ctx context.Context, c Command) ([]byte, error) { return r.St
 
 // Start is Run in two steps. Once it has returned, git has been started, and the result must be asked for once.
 func (r *Repo) Start(ctx context.Context, c Command) (result func() ([]byte, error)) {
-	cmd := r.command(ctx, c.Args...)
+	cmd := r.command(ctx, c)
 	cmd.Env = append(cmd.Env, c.Env...)
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
@@ -76,9 +78,10 @@ func verb(args []string) string {
 	return ""
 }
 
-func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
-	r.pause.end()               // or we would wait for a git that waits for us
-	if verb(args) != "config" { // which runs no hook, and would report these as the user's
+func (r *Repo) command(ctx context.Context, c Command) *exec.Cmd {
+	r.pause.end() // or we would wait for a git that waits for us
+	args := c.Args
+	if !c.withHooks && verb(args) != "config" { // which runs no hook, and would report these as the user's
 		args = append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor="}, args...)
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)

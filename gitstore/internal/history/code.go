@@ -60,9 +60,13 @@ func (h *History) Touching(ctx context.Context, path string, limit int) ([]git.O
 	return h.ids(ctx, "--literal-pathspecs", "log", "--no-show-signature", "--format=%H", "--no-merges", follow, "--max-count="+strconv.Itoa(limit), head.Commit.String(), "--", path)
 }
 
-// Naming lists the commits of tips, made since a time, whose message has a text.
-func (h *History) Naming(ctx context.Context, tips []git.OID, text string, since time.Time) ([]git.OID, error) {
-	out, err := h.between(ctx, tips, nil, "--fixed-strings", "--grep="+text, "--no-merges", maxAge(since))
+// Naming lists the commits of tips, made since a time, whose message has one of texts.
+func (h *History) Naming(ctx context.Context, tips []git.OID, texts []string, since time.Time) ([]git.OID, error) {
+	args := []string{"--fixed-strings", "--no-merges", maxAge(since)}
+	for _, text := range texts {
+		args = append(args, "--grep="+text)
+	}
+	out, err := h.between(ctx, tips, nil, args...)
 	g, graphErr := readGraph(out)
 	return g.order, cmp.Or(err, graphErr)
 }

@@ -40,6 +40,13 @@ func (h *History) Revision(ctx context.Context, name string) (*Revision, error) 
 	return h.revision(commit.ID, "")
 }
 
+// Folded is the revision that a commit with a message would be, if it went from one commit's tasks to another's.
+func (h *History) Folded(from, to git.OID, text string) (*Revision, error) {
+	own, _ := message.Parse(text)
+	delta, err := h.delta([]git.OID{from}, to, "")
+	return &Revision{Verb: own.Verb, Agent: own.Agent, Steps: own.Steps, Delta: delta}, err
+}
+
 // revision reads a commit, and lists only the id only unless that is "".
 // At the edge of a shallow clone nobody can tell what changed, so it lists nothing.
 func (h *History) revision(id git.OID, only string) (*Revision, error) {

@@ -100,7 +100,7 @@ func Subject(start, text string) string {
 
 // Value is a name or an id as a trailer has it.
 func Value(text string) string {
-	return clip(defuse(singleLine(text)), longestLine-len(ImplementsKey))
+	return clip(defuse(singleLine(text)), longestLine-len(implementsKey+beforeKey))
 }
 
 // FirstLine is the subject of any commit's message.
@@ -144,17 +144,4 @@ func Resubject(text, subject string) string {
 		return strings.HasPrefix(line, "Task: ") || strings.HasPrefix(line, "Agent: ")
 	})
 	return strings.TrimSpace(subject+"\n"+strings.Join(lines, "\n")) + "\n"
-}
-
-// ImplementsKey begins the trailer that ties a code commit to a task.
-const ImplementsKey = "Implements: "
-
-// Implements lists the tasks that a message names in such trailers. A squash may have indented them.
-func Implements(text string) (ids []string) {
-	for line := range strings.Lines(text) {
-		if id, ok := strings.CutPrefix(strings.TrimSpace(line), ImplementsKey); ok {
-			ids = append(ids, id)
-		}
-	}
-	return phrase.Names(ids)
 }

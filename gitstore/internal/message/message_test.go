@@ -44,3 +44,24 @@ func TestAMessageReadsBackWhateverItsPrefix(t *testing.T) {
 		}
 	}
 }
+
+func TestATrailerIsAddedAndNothingElseChanges(t *testing.T) {
+	const trailer = "Implements: a1\n"
+	for text, added := range map[string]string{
+		"fix: subject\n":                          "\n" + trailer,
+		"No line end":                             "\n\n" + trailer,
+		"Subject\n\nhttps://example.com/1\n":      "\n" + trailer,
+		"Subject\n\nstd::vector\n":                "\n" + trailer,
+		"Subject\n\nProse\nNote: this\n":          "\n" + trailer,
+		"Subject\n\n    indented code\n":          "\n" + trailer,
+		"Subject\n\nAcked-by: A\n  B\nSee: C\n":   trailer,
+		"Subject\r\n\r\nSigned-off-by: A <a>\r\n": trailer,
+		"Subject\n\n":                             trailer,
+		"Subject\n\n" + trailer:                   "",
+		"":                                        "",
+	} {
+		if got := WithImplements(text, []string{"a1"}); got != text+added {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}

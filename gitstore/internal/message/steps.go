@@ -18,12 +18,22 @@ type Step struct {
 	// Fields are those that it changed, the state aside.
 	Fields []string
 	Notes  int
+	// Ticks is how many criteria were met after it, if it changed that.
+	Ticks int
+	// Via is the command that made it, if that was undo, recover or fix.
+	Via string
 }
 
 const maxSteps = 1000
 
 func (s Step) line() string {
 	with := slices.Clone(s.Fields)
+	if s.Ticks > 0 {
+		with = append(with, phrase.Plural(s.Ticks, "tick"))
+	}
+	if s.Via != "" {
+		with = append(with, "via "+s.Via)
+	}
 	if s.Notes > 0 {
 		with = append(with, phrase.Plural(s.Notes, "note"))
 	}
@@ -48,6 +58,10 @@ func parseStep(line string) (s Step, ok bool) {
 	for _, item := range phrase.Names(strings.Split(with, ",")) {
 		if count, _, isNotes := strings.Cut(item, " note"); isNotes {
 			s.Notes, _ = strconv.Atoi(count)
+		} else if count, _, isTicks := strings.Cut(item, " tick"); isTicks {
+			s.Ticks, _ = strconv.Atoi(count)
+		} else if via, isVia := strings.CutPrefix(item, "via "); isVia {
+			s.Via = via
 		} else {
 			s.Fields = append(s.Fields, item)
 		}
