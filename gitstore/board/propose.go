@@ -27,7 +27,7 @@ type ProposeRequest struct {
 	DryRun bool
 }
 
-// Proposed is the result of a proposal. Its Branch is the new one, and "" if there was nothing to propose.
+// Proposed is the result of a proposal. Its Branch is the one to push, and "" if there was nothing to propose.
 type Proposed struct {
 	Outcome `json:"-"`
 	// From is the default branch, and Remote the one that has its upstream.
@@ -36,10 +36,14 @@ type Proposed struct {
 	// Commits counts those that moved, and Tasks are the tasks and memories that they change.
 	Commits int      `json:"commits"`
 	Tasks   []string `json:"tasks"`
+	// Landed counts the commits that were dropped, because all that they did has landed or is proposed already.
+	Landed int `json:"landed,omitempty"`
+	// Extended means that Branch is an earlier proposal, on which these commits build.
+	Extended bool `json:"extended,omitempty"`
 }
 
-// Propose is for a default branch that takes only pull requests. It moves that branch's unpushed task
-// commits to a new branch, and leaves it equal to its upstream. The tasks stay on the board.
+// Propose is for a default branch that takes only pull requests. It moves that branch's unpushed task commits to
+// another, drops those that have landed some other way, and leaves it equal to its upstream. The board stays as it is.
 func (b *Board) Propose(ctx context.Context, call Call, req ProposeRequest) (Proposed, error) {
 	if err := requireOwner(call, "move a branch"); err != nil {
 		return Proposed{}, err
@@ -58,34 +62,36 @@ func (b *Board) Propose(ctx context.Context, call Call, req ProposeRequest) (Pro
 	return p.Proposed, nil
 }
 
-// proposal is one proposal being made.
-type proposal struct {
+// proposing is one proposal being made.
+type proposing struct {
 	Proposed
 	v               *view.View
+	past            *history.History
 	local, upstream neighbour.Tree
 	fork            git.OID
-	filed           []string
-	exists          bool // the branch does, from a try that was cut short
+	// onto is the commit that moved goes on top of, and was is where Branch stands now, if it exists.
+	onto, was git.OID
+	moved     []movedCommit
+	filed     []string
 }
 
-func planProposal(v *view.View, ctx context.Context, name string) (*proposal, error) {
-	p, past := &proposal{v: v}, v.Snap.History()
+func planProposal(v *view.View, ctx context.Context, name string) (*proposing, error) {
+	p := &proposing{v: v, past: v.Snap.History()}
 	if p.local, p.upstream = v.Snap.Heads.Defaults(); p.local.Name == "" || p.upstream.Name == p.local.Name {
 		return nil, answer.Errorf(Invalid, "", "there is no default branch with an upstream to propose to; push or fetch it first")
 	}
-	p.From, p.Tasks = p.local.Name, []string{}
+	p.From, p.Tasks, p.onto = p.local.Name, []string{}, p.upstream.Commit
 	p.Remote, _, _ = strings.Cut(p.upstream.Name, "/")
-	trees, err := v.Snap.Worktrees()
-	for _, w := range trees {
-		if w.Branch == p.From && !v.Snap.OnDefault() {
-			return nil, answer.Errorf(Invalid, "", "%s is checked out in %s; run this there", p.From, w.Root)
-		}
+	if root, err := p.checkoutOf(p.From); err != nil {
+		return nil, err
+	} else if root != "" && !v.Snap.OnDefault() {
+		return nil, answer.Errorf(Invalid, "", "%s is checked out in %s; run this there", p.From, root)
 	}
-	commits, commitsErr := past.Commits(ctx, p.local.Commit, p.upstream.Commit)
-	if err = cmp.Or(err, commitsErr); err != nil || len(commits) == 0 {
+	commits, err := p.past.Commits(ctx, p.local.Commit, p.upstream.Commit)
+	if err != nil || len(commits) == 0 {
 		return p, err
 	}
-	span, err := past.Compare(ctx, p.upstream.Commit.String(), p.local.Commit.String())
+	span, err := p.past.Compare(ctx, p.upstream.Commit.String(), p.local.Commit.String())
 	if err != nil {
 		return nil, err
 	}
@@ -93,15 +99,43 @@ func planProposal(v *view.View, ctx context.Context, name string) (*proposal, er
 	if err := p.refuseCode(commits); err != nil {
 		return nil, err
 	}
-	p.Effect, p.Commits, p.Tasks = Changed, len(commits), append(p.Tasks, span.IDs...)
-	p.filed = slices.DeleteFunc(slices.Clone(span.IDs), func(id string) bool { return past.TaskAt(span.From, id) != nil })
-	p.Branch, p.Commit = cmp.Or(name, "tasks-"+short(span.To)), span.To
-	return p, p.checkName(ctx)
+	if err := p.readCommits(); err != nil {
+		return nil, err
+	}
+	if err := p.chooseBranch(ctx, name); err != nil {
+		return nil, err
+	}
+	p.Effect, p.Commits = Changed, len(commits)
+	if err := p.dropLanded(ctx); err != nil {
+		return nil, err
+	}
+	for _, id := range span.IDs {
+		if p.Commits > 0 && slices.ContainsFunc(p.moved, func(c movedCommit) bool { _, has := c.changes[id]; return has }) {
+			if p.Tasks = append(p.Tasks, id); p.past.TaskAt(span.From, id) == nil {
+				p.filed = append(p.filed, id)
+			}
+		}
+	}
+	if p.Landed = len(commits) - p.Commits; p.Commits == 0 {
+		p.Branch, p.Extended = "", false
+	}
+	return p, nil
 }
 
-func (p *proposal) refuseCode(commits []history.Commit) error {
+// checkoutOf is the worktree that has a branch checked out, or "".
+func (p *proposing) checkoutOf(branch string) (string, error) {
+	trees, err := p.v.Snap.Worktrees()
+	for _, w := range trees {
+		if w.Branch == branch {
+			return w.Root, nil
+		}
+	}
+	return "", err
+}
+
+func (p *proposing) refuseCode(commits []history.Commit) error {
 	// A merge of the upstream brings code that is pushed, unless the two then differ in code.
-	differs, _, err := p.v.Snap.History().Differ(p.fork, p.local.Commit)
+	differs, _, err := p.past.Differ(p.fork, p.local.Commit)
 	var code []string
 	for _, c := range commits {
 		if c.Code && (len(c.Parents) < 2 || differs) {
@@ -114,40 +148,61 @@ func (p *proposal) refuseCode(commits []history.Commit) error {
 	return answer.Errorf(Conflict, "", "%s also has code that %s lacks, in %s; move that to a branch of its own, or open one pull request for all of it", p.From, p.upstream.Name, phrase.Some(code))
 }
 
-func (p *proposal) git(ctx context.Context, args ...string) error {
-	_, err := p.v.Snap.History().Repo.Run(ctx, git.Command{Args: args})
+func (p *proposing) git(ctx context.Context, args ...string) error {
+	_, err := p.past.Repo.Run(ctx, git.Command{Args: args})
 	return err
 }
 
-func (p *proposal) checkName(ctx context.Context) error {
+// chooseBranch takes an open proposal that is named, or that the commits build on: a second
+// pull request for the same task would conflict with it. Otherwise the branch is a new one.
+func (p *proposing) chooseBranch(ctx context.Context, name string) error {
+	for _, open := range p.v.Snap.Heads.Proposals {
+		shared := p.sharedWith(open)
+		switch root, err := p.checkoutOf(open.Branch); {
+		case len(open.Open) == 0 || shared == nil && name != open.Branch:
+			continue
+		case err != nil:
+			return err
+		case p.Extended:
+			return answer.Errorf(Conflict, "", "these commits build on two open proposals, %s and %s; land one of them first", p.Branch, open.Branch)
+		case name != "" && name != open.Branch:
+			return answer.Errorf(Conflict, "branch", "these commits change %s, as the open proposal %s does, so they must join it; leave the name out, or delete that branch", phrase.Some(shared), open.Branch)
+		case root != "":
+			return answer.Errorf(Conflict, "", "these commits must join the open proposal %s, which is checked out in %s; switch to another branch there", open.Branch, root)
+		}
+		p.Branch, p.onto, p.was, p.Extended = open.Branch, open.Commit, open.Commit, true
+	}
+	if p.Extended {
+		return nil
+	}
+	p.Branch = cmp.Or(name, "tasks-"+short(p.local.Commit.String()))
 	if strings.HasPrefix(p.Branch, "-") || p.Branch == "HEAD" || p.git(ctx, "check-ref-format", "refs/heads/"+p.Branch) != nil {
 		return answer.Errorf(Invalid, "branch", "%q cannot be the name of a branch", phrase.Clip(p.Branch, 80))
 	}
-	ref, err := p.v.Snap.History().Repo.Ref("refs/heads/" + p.Branch)
-	if p.exists = ref.Commit != ""; p.exists && (ref.Commit != p.local.Commit || p.Branch == p.From) {
+	// A try that was cut short may have left the branch.
+	ref, err := p.past.Repo.Ref("refs/heads/" + p.Branch)
+	if p.was = ref.Commit; p.was != "" && (p.was != p.local.Commit || p.Branch == p.From) {
 		return answer.Errorf(Conflict, "branch", "there is a branch %s already; choose another name", p.Branch)
 	}
 	return err
 }
 
-// carryOut makes the new branch first, so that some branch has the commits at every moment.
-func (p *proposal) carryOut(s *session.Session, ctx context.Context) (err error) {
+// carryOut sets the proposal's branch first, so that some branch has the changes at every moment.
+func (p *proposing) carryOut(s *session.Session, ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
-	if !p.exists {
-		err = p.git(ctx, "branch", "--no-track", "--", p.Branch, p.Commit)
-	}
-	if err != nil {
-		return err
+	why, err := "baton propose: all had landed", error(nil)
+	if p.Branch != "" {
+		why, err = "baton propose: moved to "+p.Branch, p.setBranch(s, ctx)
 	}
 	from := git.Head{Ref: "refs/heads/" + p.From, Commit: p.local.Commit}
-	if err = p.record(s); err == nil && p.v.Snap.OnDefault() {
-		err = s.Move(ctx, from, p.fork, "baton propose: moved to "+p.Branch)
+	if err == nil && p.v.Snap.OnDefault() {
+		err = s.Move(ctx, from, p.fork, why)
 	} else if err == nil {
-		err = p.git(ctx, "update-ref", "-m", "baton propose: moved to "+p.Branch, from.Ref, p.upstream.Commit.String(), p.Commit)
+		err = p.git(ctx, "update-ref", "-m", why, from.Ref, p.upstream.Commit.String(), from.Commit.String())
 	}
 	if err != nil && !errors.Is(err, git.ErrUnsynced) {
-		if ref, _ := p.v.Snap.History().Repo.Ref(from.Ref); !p.exists && ref.Commit != p.fork {
-			_ = p.git(ctx, "update-ref", "-d", "refs/heads/"+p.Branch, p.Commit) // at worst a spare branch stays
+		if ref, _ := p.past.Repo.Ref(from.Ref); p.Commit != "" && ref.Commit != p.fork {
+			p.unsetBranch(ctx)
 		}
 		return err
 	}
@@ -159,11 +214,30 @@ func (p *proposal) carryOut(s *session.Session, ctx context.Context) (err error)
 	return nil
 }
 
-// record has the tasks count as filed in this clone, so that they are still offered, and says where the config is if that goes too.
-func (p *proposal) record(s *session.Session) error {
+// setBranch also records the tasks that were filed, so that `baton recover` finds them if the branch is deleted.
+func (p *proposing) setBranch(s *session.Session, ctx context.Context) error {
+	tip, err := p.build(ctx)
+	if err == nil {
+		err = p.git(ctx, "update-ref", "-m", "baton propose", "refs/heads/"+p.Branch, tip.String(), p.was.String())
+	}
+	if err != nil {
+		return err
+	}
+	p.Commit = tip.String()
+	if err := p.past.Repo.SetConfig(ctx, "branch."+p.Branch+"."+neighbour.ProposalKey, "true"); err != nil {
+		return err
+	}
 	return s.Live.Branches.Update(func(b *live.Branches) error {
 		b.Commit(p.Branch, p.Commit, p.filed)
-		b.Proposal = p.Commit
 		return nil
 	})
+}
+
+// unsetBranch takes setBranch back. At worst a spare branch stays.
+func (p *proposing) unsetBranch(ctx context.Context) {
+	if p.was == "" {
+		_ = p.git(ctx, "branch", "--quiet", "-D", "--", p.Branch)
+	} else {
+		_ = p.git(ctx, "update-ref", "refs/heads/"+p.Branch, p.was.String(), p.Commit)
+	}
 }

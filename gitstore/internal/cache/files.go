@@ -1,7 +1,9 @@
 package cache
 
 import (
+	"cmp"
 	"iter"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -60,6 +62,26 @@ func Of(records []*record.Record) *Files {
 		folders = append(folders, d.folderOf(prefix, records...))
 	}
 	return newFiles(d, folders)
+}
+
+// With returns f with some records from elsewhere in the place of the files at their paths. Nil takes a file away.
+func (f *Files) With(records map[string]*record.Record) *Files {
+	fresh := map[string][]entry{}
+	for file, r := range records {
+		e := entryOf(file)
+		if e.slot = gone; r != nil {
+			e.slot = slotOf(r)
+		}
+		prefix, _ := path.Split(file)
+		fresh[prefix] = append(fresh[prefix], e)
+	}
+	folders := f.byPrefix()
+	for prefix, entries := range fresh {
+		slices.SortFunc(entries, entry.compare)
+		dir := cmp.Or(folders[prefix], f.disk.folderOf(prefix))
+		folders[prefix] = dir.open().with(entries).folder(dir.within)
+	}
+	return newFiles(f.disk, slices.Collect(maps.Values(folders)))
 }
 
 func (f *Files) byPrefix() map[string]*folder {

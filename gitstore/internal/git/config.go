@@ -51,6 +51,18 @@ func (r *Repo) Config(key string) (string, error) {
 	return values[key], err
 }
 
+// BranchesWith lists the branches in whose section of the config a key is true.
+func (r *Repo) BranchesWith(key string) (branches []string, err error) {
+	values, err := r.settings()
+	for name, value := range values {
+		rest, isBranch := strings.CutPrefix(name, "branch.")
+		if branch, found := strings.CutSuffix(rest, "."+strings.ToLower(key)); isBranch && found && isTrue(value) {
+			branches = append(branches, branch)
+		}
+	}
+	return branches, err
+}
+
 // SetConfig sets a key in the clone's own config.
 func (r *Repo) SetConfig(ctx context.Context, key, value string) error {
 	for deadline := time.Now().Add(r.timing.patience); ; {

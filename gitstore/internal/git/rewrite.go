@@ -114,6 +114,37 @@ func (r *Repo) signed(ctx context.Context, id OID, encoding string, env []string
 	return ParseOID(strings.TrimSpace(string(out)))
 }
 
+// WithFiles stores tree with some files written or removed, in their order.
+func (r *Repo) WithFiles(ctx context.Context, tree OID, files []File) (OID, error) {
+	dir, err := os.MkdirTemp("", "baton-index-")
+	if err != nil {
+		return "", err
+	}
+	defer discard(func() error { return os.RemoveAll(dir) })
+	run := func(stdin []byte, args ...string) string {
+		var out []byte
+		if err == nil {
+			args = slices.Concat(syncArgs, []string{"-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}, args)
+			out, err = r.Run(ctx, Command{Args: args, Stdin: stdin, Env: []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}})
+		}
+		return strings.TrimSpace(string(out))
+	}
+	var entries []byte
+	for _, f := range files {
+		if f.Remove {
+			entries = fmt.Appendf(entries, "0 %s\t%s\x00", r.hexOrZero(""), f.Path)
+		} else {
+			entries = fmt.Appendf(entries, "100644 %s\t%s\x00", run(append([]byte{}, f.Data...), "hash-object", "-w", "--stdin"), f.Path)
+		}
+	}
+	run(nil, "read-tree", tree.String())
+	run(entries, "update-index", "-z", "--index-info")
+	if id := run(nil, "write-tree", "--missing-ok"); err == nil {
+		return ParseOID(id)
+	}
+	return "", err
+}
+
 // WithEntryOf stores tree with its top-level entry of that name as another tree has it, or without one.
 func (r *Repo) WithEntryOf(ctx context.Context, tree OID, name string, other OID) (OID, error) {
 	entries, err := r.ReadTree(tree)

@@ -21,10 +21,14 @@ import (
 )
 
 // History reads the commits of one worktree's repository. It is meant to serve one call.
-type History struct{ *archive.Archive }
+type History struct {
+	*archive.Archive
+	// Proposed has commits that count as HEAD's own, though they have been moved to other branches.
+	Proposed []string
+}
 
 // Of returns the history of repo.
-func Of(repo *git.Repo) *History { return &History{archive.New(repo)} }
+func Of(repo *git.Repo) *History { return &History{Archive: archive.New(repo)} }
 
 // ErrRevision says that a name or id is not one of this repository's commits.
 var ErrRevision = errors.New("no such commit")
@@ -32,10 +36,10 @@ var ErrRevision = errors.New("no such commit")
 // Shallow reports whether the clone's history is cut.
 func (h *History) Shallow() bool { return h.Repo.Shallow() }
 
-// Tip is the id of the current commit; "" before the first.
+// Tip is where a log starts: the ids of the current commit and of those proposed, with spaces between; "" before the first commit.
 func (h *History) Tip() (string, error) {
 	head, err := h.Repo.Head()
-	return head.Commit.String(), err
+	return strings.Join(append([]string{head.Commit.String()}, h.Proposed...), " "), err
 }
 
 // resolve returns the commit that a revision, as a person types it, names.
@@ -112,7 +116,7 @@ func (h *History) TaskAt(commit, id string) *record.Record {
 
 // Holders lists the local branches that have a commit, unless HEAD has it: then own is true.
 func (h *History) Holders(ctx context.Context, commit string) (branches []string, own bool, err error) {
-	lacking, err := h.git(ctx, "rev-list", "--max-count=1", "--ignore-missing", commit, "^HEAD", "--")
+	lacking, err := h.git(ctx, slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing", commit, "--not", "HEAD"}, h.Proposed, []string{"--"})...)
 	if err != nil || lacking == "" {
 		return nil, true, err
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"baton/gitstore/internal/archive"
@@ -73,10 +74,7 @@ func (h *History) Log(ctx context.Context, tip, id string, skip int) iter.Seq2[*
 		if tip == "" {
 			return
 		}
-		start, err := git.ParseOID(tip)
-		if err == nil {
-			_, err = h.Repo.ReadCommit(start)
-		}
+		start, err := h.parseTip(tip)
 		if err != nil {
 			yield(nil, fmt.Errorf("%w: %w", ErrRevision, err))
 			return
@@ -86,11 +84,11 @@ func (h *History) Log(ctx context.Context, tip, id string, skip int) iter.Seq2[*
 			var commits []git.OID
 			switch {
 			case id != "":
-				commits, err = h.follow(ctx, start, id)
+				commits, err = h.follow(ctx, tip, start, id)
 			case first+size <= skip:
 				continue
 			default:
-				commits, err = h.revList(ctx, []string{tip, "--skip=" + strconv.Itoa(first), "--max-count=" + strconv.Itoa(size)}, "")
+				commits, err = h.revList(ctx, append(strings.Fields(tip), "--skip="+strconv.Itoa(first), "--max-count="+strconv.Itoa(size)), "")
 			}
 			if err != nil {
 				yield(nil, err)
@@ -108,10 +106,25 @@ func (h *History) Log(ctx context.Context, tip, id string, skip int) iter.Seq2[*
 	}
 }
 
+// parseTip reads what [History.Tip] has given, which may have come back in a cursor.
+func (h *History) parseTip(tip string) (commits []git.OID, err error) {
+	for hex := range strings.SplitSeq(tip, " ") {
+		id, err := git.ParseOID(hex)
+		if err == nil {
+			_, err = h.Repo.ReadCommit(id)
+		}
+		if err != nil {
+			return nil, err
+		}
+		commits = append(commits, id)
+	}
+	return commits, nil
+}
+
 // follow lists the commits that touch id's file. Each path makes git slower, so
 // it asks for where the file is, and again only if it was changed somewhere else.
-func (h *History) follow(ctx context.Context, tip git.OID, id string) ([]git.OID, error) {
-	files, err := h.filesElsewhere(id, nil, tip)
+func (h *History) follow(ctx context.Context, tip string, start []git.OID, id string) ([]git.OID, error) {
+	files, err := h.filesElsewhere(id, nil, start...)
 	if err != nil {
 		return nil, err
 	}
@@ -125,7 +138,7 @@ func (h *History) follow(ctx context.Context, tip git.OID, id string) ([]git.OID
 		paths = usualPaths(id)
 	}
 	for {
-		commits, err := h.revList(ctx, []string{tip.String()}, paths...)
+		commits, err := h.revList(ctx, strings.Fields(tip), paths...)
 		if err != nil {
 			return nil, err
 		}

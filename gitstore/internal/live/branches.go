@@ -14,8 +14,6 @@ type Branches struct {
 	// Dropped has the tasks that a force-push took off the default branch's upstream, up to its commit Upstream.
 	Dropped  map[string]Drop `json:"dropped,omitempty"`
 	Upstream string          `json:"upstream,omitempty"`
-	// Proposal is the last commit that `baton propose` took off the default branch.
-	Proposal string `json:"proposal,omitempty"`
 	// Dismissed has, by id, the commit of each loss that was meant.
 	Dismissed map[string]string `json:"dismissed,omitempty"`
 }

@@ -162,8 +162,11 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 			Rewinds: s.rewindsIn(h.rewinds, id), Behind: s.rewindsIn(h.behind, id),
 		}
 	}
-	for _, h := range s.defaults {
-		if in.Defaults = append(in.Defaults, headOf(h)); h.own {
+	for i, h := range s.defaults {
+		if in.Defaults = append(in.Defaults, headOf(h)); i == 0 {
+			in.Defaults[0].Copy = s.withProposed(id, in.Defaults[0].Copy)
+		}
+		if h.own {
 			in.Here, in.HereBase = in.Defaults[0].Copy, in.Defaults[0].Copy
 		}
 	}

@@ -11,11 +11,16 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/overlay"
+	"baton/gitstore/internal/proposal"
 	"baton/schema"
 )
 
 // Set is a clone's heads at one moment, as one worktree finds them.
 type Set struct {
+	// Proposals are in the order of their names.
+	Proposals []Proposal
+	proposed  map[string]proposal.Change
+
 	archive  *archive.Archive
 	copies   *copies
 	tips     []tip
@@ -62,7 +67,7 @@ func (s *Set) headsOf(detached string) []*head {
 		}
 	}
 	if s.own == nil && s.at.Commit != "" && len(list) > 0 {
-		s.own = &head{tip: tip{"HEAD", s.at.Commit, worktree}, order: len(list), own: true, passing: true}
+		s.own = &head{tip: tip{name: "HEAD", commit: s.at.Commit, role: worktree}, order: len(list), own: true, passing: true}
 		list = append(list, s.own)
 	}
 	return list
@@ -93,6 +98,11 @@ func (s *Set) findContested(found map[git.OID][]rewind) error {
 			for id := range s.rewinds[h.behind[i]] {
 				contest(id)
 			}
+		}
+	}
+	for id, c := range s.proposed {
+		if cmp.Or(c.New, c.Old).Kind == layout.Task {
+			contest(id)
 		}
 	}
 	// What this checkout lacks of the default branch, and what that lacks of its upstream.

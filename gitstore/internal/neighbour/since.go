@@ -10,6 +10,11 @@ func (s *Set) Since(old *Set, changed func(id string)) bool {
 	if s.Problems() != nil || old.Problems() != nil {
 		return false
 	}
+	for _, set := range []*Set{old, s} {
+		for id := range set.proposed {
+			changed(id)
+		}
+	}
 	pairs := map[string][2]*head{}
 	for i, set := range []*Set{old, s} {
 		for _, h := range slices.Concat(set.defaults, set.others) {

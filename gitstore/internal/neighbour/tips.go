@@ -31,6 +31,7 @@ type tip struct {
 	name   string
 	commit git.OID
 	role   role
+	marked bool // with ProposalKey
 }
 
 // detachedName does not give away the worktree's whole path, since other machines and a server's callers see it.
@@ -144,13 +145,17 @@ func (t *tips) read() error {
 	if err != nil {
 		return err
 	}
+	marked, err := t.repo.BranchesWith(ProposalKey)
+	if err != nil {
+		return err
+	}
 	named := map[string]bool{}
 	for _, d := range list {
 		named[d.name] = true
 	}
 	add := func(name string, commit git.OID, r role) {
 		if commit != "" && !named[name] {
-			named[name], list = true, append(list, tip{name, commit, r})
+			named[name], list = true, append(list, tip{name, commit, r, slices.Contains(marked, name)})
 		}
 	}
 	t.detached = nil
@@ -195,7 +200,7 @@ func (t *tips) defaults(local []git.Ref) ([]tip, error) {
 				return nil, err
 			}
 			if found.Commit != "" {
-				list = append(list, tip{[]string{name, up}[r], found.Commit, role(r)})
+				list = append(list, tip{name: []string{name, up}[r], commit: found.Commit, role: role(r)})
 			}
 		}
 		if len(list) > 0 {

@@ -103,7 +103,7 @@ func (t *Tracker) gather(s *Set) error {
 		}
 	}
 	if len(heads) > 0 {
-		if err := t.compareOthers(s, heads, tips); err != nil {
+		if err := t.compareOthers(s, heads, append(tips, t.findProposals(s, heads, tips)...)); err != nil {
 			return err
 		}
 	}

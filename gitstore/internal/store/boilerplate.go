@@ -12,18 +12,6 @@ import (
 	"baton/schema"
 )
 
-// StartFrom has a board without a config get that of a commit, if git has one there. A set-up that
-// is waiting for its pull request then counts already, and the two copies merge.
-func (tx *Tx) StartFrom(commit string) {
-	id, _ := git.ParseOID(commit)
-	tasks, _ := tx.archive.TasksOf(id)
-	if r, _ := tx.archive.Config(tasks); r != nil && r.Err == nil {
-		if data, err := tx.repo.ReadBlob(r.Blob, schema.MaxFile); err == nil {
-			tx.config, tx.firstConfig = *r.Config, data
-		}
-	}
-}
-
 func defaultConfig() []byte {
 	data, _ := schema.RenderConfig(nil, schema.Config{Format: schema.Format}) // fixed text
 	return data
@@ -34,9 +22,13 @@ func defaultConfig() []byte {
 func (tx *Tx) addBoilerplate(committed git.OID) error {
 	wanted := map[string][]byte{".gitattributes": []byte(layout.Attributes)}
 	if tx.ConfigFile == nil {
-		wanted[layout.ConfigFile] = tx.firstConfig
+		wanted[layout.ConfigFile] = defaultConfig()
 	} else if err := tx.raiseFormat(); err != nil {
 		return err
+	} else if _, isLaid := tx.laid[layout.ConfigFile]; isLaid { // the same bytes as the proposal's, so that the two merge
+		if wanted[layout.ConfigFile], err = tx.Bytes(tx.ConfigFile); err != nil {
+			return err
+		}
 	}
 	// Git takes a folder that empties for renamed, and in a merge would move the
 	// other branch's new tasks after it: into the trash, or out of it.

@@ -37,15 +37,20 @@ type Snapshot struct {
 
 	landed  []teamConfig // of the default branch and its upstream
 	head    git.Head
+	onDisk  *cache.Files // without what is laid over them
+	laid    map[string]laidFile
 	missing func() []string
 	atTop   int // task files outside any sub-folder
 }
 
 func newSnapshot(c Checkout, head git.Head, files *cache.Files, set *neighbour.Set) (*Snapshot, error) {
-	s := &Snapshot{Files: files, Branch: branchOf(head), Checkout: c, head: head, Heads: set}
+	s := &Snapshot{Files: files, Branch: branchOf(head), Checkout: c, head: head, Heads: set, onDisk: files}
+	if s.OnDefault() {
+		s.Files, s.laid = layProposals(files, set)
+	}
 	s.missing = sync.OnceValue(func() []string { return set.Missing(files) })
 	s.OnLongLived = sync.OnceValue(s.onLongLived)
-	if s.ConfigFile, s.atTop = files.Top(); s.ConfigFile == nil {
+	if s.ConfigFile, s.atTop = s.Top(); s.ConfigFile == nil {
 		return s, nil
 	}
 	if _, newer := errors.AsType[*schema.FormatError](s.ConfigFile.Err); newer {

@@ -143,7 +143,7 @@ func (s *Store) refresh(written []string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if old := s.latest; old != nil && old.Files == files && old.Heads == set && old.head == head {
+	if old := s.latest; old != nil && old.onDisk == files && old.Heads == set && old.head == head {
 		return old, nil
 	}
 	if written == nil && files.Empty() && set.Tracks() {

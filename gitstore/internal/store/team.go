@@ -29,6 +29,10 @@ type teamConfig struct {
 // this checkout's, or nil; it is mostly the same file.
 func (s *Store) landedConfigs(set *neighbour.Set, here *record.Record) (configs []teamConfig, err error) {
 	local, host := set.Defaults()
+	proposed := proposedConfig(set)
+	if proposed != nil && proposed.Err == nil {
+		configs = append(configs, teamConfig{Config: *proposed.Config, file: proposed, branch: local.Name})
+	}
 	for i, tree := range slices.CompactFunc([]neighbour.Tree{local, host}, func(a, b neighbour.Tree) bool { return a.Tasks == b.Tasks }) {
 		blob, err := s.archive.Blob(tree.Tasks, layout.ConfigFile)
 		file := here
@@ -40,7 +44,7 @@ func (s *Store) landedConfigs(set *neighbour.Set, here *record.Record) (configs 
 		} else if blob == "" {
 			continue
 		}
-		config := teamConfig{file: file, branch: tree.Name, mended: i > 0 && local.Ahead}
+		config := teamConfig{file: file, branch: tree.Name, mended: i > 0 && local.Ahead || proposed != nil}
 		if file.Err == nil {
 			config.Config = *file.Config
 		}

@@ -19,14 +19,13 @@ const shardAfter = 200
 // Tx stages one commit. Its Snapshot is the files before it, and does not show what is staged.
 type Tx struct {
 	*Snapshot
-	store       *Store
-	message     message.Message
-	config      schema.Config // as it will be
-	firstConfig []byte        // for a board that has none
-	dryRun      bool
-	report      func(done, total int)
-	after       []func(Written) error
-	setUp       bool // add the boilerplate even if nothing else is staged
+	store   *Store
+	message message.Message
+	config  schema.Config // as it will be
+	dryRun  bool
+	report  func(done, total int)
+	after   []func(Written) error
+	setUp   bool // add the boilerplate even if nothing else is staged
 
 	staged    map[string][]byte      // by path; nil removes the file
 	read      map[string]original    // the files that staged changes are based on
@@ -52,11 +51,7 @@ type workingDoc struct {
 }
 
 func (s *Store) newTx(snap *Snapshot) *Tx {
-	tx := &Tx{Snapshot: snap, store: s, config: snap.Config, staged: map[string][]byte{}, read: map[string]original{}, working: map[string]*workingDoc{}, newIDs: map[string]bool{}, moved: map[string]bool{}}
-	if snap.ConfigFile == nil {
-		tx.firstConfig = defaultConfig()
-	}
-	return tx
+	return &Tx{Snapshot: snap, store: s, config: snap.Config, staged: map[string][]byte{}, read: map[string]original{}, working: map[string]*workingDoc{}, newIDs: map[string]bool{}, moved: map[string]bool{}}
 }
 
 // Describe sets the commit's message.
@@ -142,9 +137,13 @@ func (tx *Tx) Adopt(c overlay.Copy) error {
 		return err
 	}
 	tx.working[c.ID] = &workingDoc{c.File, data}
-	tx.adopted = append(tx.adopted, git.File{Path: layout.Path(c.File), Data: data, Forced: true})
-	tx.adoptees = append(tx.adoptees, c.ID)
+	tx.adopt(c.ID, c.File, data)
 	return tx.stage(c.File, data)
+}
+
+func (tx *Tx) adopt(id, file string, data []byte) {
+	tx.adopted = append(tx.adopted, git.File{Path: layout.Path(file), Data: data, Forced: true})
+	tx.adoptees, tx.staged[file] = append(tx.adoptees, id), data
 }
 
 // Trash moves a task or memory, which may have been staged just now, to the trash.
@@ -257,6 +256,9 @@ func (tx *Tx) unite(r *record.Record) (*workingDoc, error) {
 
 func (tx *Tx) bytesOf(f *record.Record) ([]byte, error) {
 	data, err := tx.Bytes(f)
+	if _, isLaid := tx.laid[f.File]; isLaid && err == nil {
+		return data, tx.adoptLaid(f, data)
+	}
 	tx.read[f.File] = original{f, data}
 	return data, err
 }

@@ -126,6 +126,7 @@ func (s *Store) commit(ctx context.Context, lock *git.Lock, tx *Tx) (Written, er
 	if err := s.registerDriver(context.WithoutCancel(ctx)); err != nil {
 		w.Warnings = append(w.Warnings, "the merge driver could not be registered in git's config: "+err.Error())
 	}
+	_ = s.unmarkLanded(context.WithoutCancel(ctx), snap.Heads) // the next write tries again
 	staged := slices.Collect(maps.Keys(tx.staged))
 	after, err := s.refresh(staged)
 	if err != nil {

@@ -16,8 +16,11 @@ func newProposeCmd(a *app) *cobra.Command {
 		Use:   "propose [BRANCH]",
 		Short: "Move the default branch's task commits to a branch, for a pull request",
 		Long: `For a default branch that takes only pull requests: move its unpushed task
-commits to the new branch BRANCH, and leave it equal to its upstream. The tasks
-stay on the board meanwhile. It prints the command that pushes the new branch.
+commits to the new branch BRANCH, and leave it equal to its upstream. The board
+stays as it is meanwhile. It prints the command that pushes the new branch.
+
+Commits whose changes have landed some other way are dropped, and those that
+build on an open proposal join it.
 
 If code is unpushed too, nothing is moved.`,
 		Example: `baton propose
@@ -41,7 +44,7 @@ baton propose plan/key-rotation`,
 
 func (a *app) printProposed(res board.Proposed, dryRun bool) error {
 	push := ""
-	if res.Effect == board.Changed {
+	if res.Branch != "" {
 		push = "git push -u " + phrase.ShellWord(res.Remote) + " " + phrase.ShellWord(res.Branch)
 	}
 	switch commits := phrase.Plural(res.Commits, "task commit"); {
@@ -49,10 +52,16 @@ func (a *app) printProposed(res board.Proposed, dryRun bool) error {
 		return a.printJSON(joined{res, dryRunJSON{dryRun}, struct {
 			Push string `json:"push,omitempty"`
 		}{push}, outcomeOf(res.Outcome)})
+	case push == "" && res.Landed > 0 && dryRun:
+		a.out.Printf("Would drop %s from %s, since all of that has landed or is proposed.\n", phrase.Plural(res.Landed, "task commit"), res.From)
+	case push == "" && res.Landed > 0:
+		a.out.Printf("Nothing to propose: dropped %s from %s, since all of that has landed or is proposed.\n", phrase.Plural(res.Landed, "task commit"), res.From)
 	case push == "":
 		a.out.Printf("Nothing to propose: %s has no unpushed commit.\n", res.From)
 	case dryRun:
 		a.out.Printf("Would move %s from %s to %s.\n", commits, res.From, terminal.Bold.Of(res.Branch))
+	case res.Extended:
+		a.out.Printf("Moved %s from %s to the open proposal %s. Push it again:\n  %s\n", commits, res.From, terminal.Bold.Of(res.Branch), push)
 	default:
 		a.out.Printf("Moved %s from %s to %s. Push it, and open a pull request:\n  %s\n", commits, res.From, terminal.Bold.Of(res.Branch), push)
 		a.remarkf("Once that is merged: git pull --ff-only")

@@ -61,9 +61,6 @@ func Run(ctx context.Context, v *view.View, tx *store.Tx, state *live.State, rul
 	if err := v.CheckProject(); err != nil {
 		return c, err
 	}
-	if v.Snap.ConfigFile == nil {
-		tx.StartFrom(v.Branches().Proposal)
-	}
 	tx.Afterwards(c.rememberBranch)
 	err := rule(c)
 	if local, host := v.Snap.Heads.Defaults(); c.filed != nil && v.Snap.OnDefault() && host.Name != local.Name && !local.Ahead {

@@ -1,0 +1,153 @@
+// Package proposal tells how far the changes of some task commits have landed, whichever way a
+// git host has merged them, and lays those that have not over the default branch.
+package proposal
+
+import (
+	"cmp"
+
+	"baton/gitstore/internal/archive"
+	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/layout"
+	"baton/gitstore/internal/record"
+	"baton/schema"
+)
+
+// Change is one task, memory or other file before and after some commits. Either is nil if there was no file.
+type Change struct{ Old, New *record.Record }
+
+// Key names what a file holds wherever it lies: a task or a memory by its id, and any other by its path.
+func Key(file string) string {
+	if place := layout.Of(file); place.HasRecord() {
+		return place.ID
+	}
+	return "/" + file
+}
+
+// Between lists, by key, what differs between the tasks folders of two commits. only, unless it is nil, picks the keys.
+func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (map[string]Change, error) {
+	before, beforeErr := a.TasksOf(from)
+	after, afterErr := a.TasksOf(to)
+	diff, err := a.Repo.Diff(before, after)
+	if err = cmp.Or(beforeErr, afterErr, err); err != nil {
+		return nil, err
+	}
+	files := map[string][2][]archive.File{}
+	for _, d := range diff {
+		if key := Key(d.Path); only == nil || only(key) {
+			sides := files[key]
+			for i, blob := range []git.OID{d.Old, d.New} {
+				if blob != "" {
+					sides[i] = append(sides[i], archive.File{Path: d.Path, ID: blob})
+				}
+			}
+			files[key] = sides
+		}
+	}
+	changes := make(map[string]Change, len(files))
+	for key, sides := range files {
+		old, oldErr := read(a, sides[0])
+		now, err := read(a, sides[1])
+		if err = cmp.Or(oldErr, err); err != nil {
+			return nil, err
+		}
+		changes[key] = Change{old, now}
+	}
+	return changes, nil
+}
+
+func read(a *archive.Archive, files []archive.File) (*record.Record, error) {
+	if len(files) != 1 {
+		return a.Read(files...)
+	}
+	r, err := a.Parse(files[0])
+	if err == nil && r.Blob == "" { // too large to be read
+		r = r.Clone()
+		r.Blob = files[0].ID
+	}
+	return r, err
+}
+
+// Versions lists, by key, each version that one of commits has given to what only picks. Nil stands for no file.
+func Versions(a *archive.Archive, commits []git.OID, only func(key string) bool) (map[string][]*record.Record, error) {
+	versions := map[string][]*record.Record{}
+	for _, id := range commits {
+		c, err := a.Repo.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := Between(a, cmp.Or(c.Parents...), id, only)
+		if err != nil {
+			return nil, err
+		}
+		for key, change := range changes {
+			versions[key] = append(versions[key], change.New)
+		}
+	}
+	return versions, nil
+}
+
+// Same reports whether two records, which may be nil, are the same bytes at the same path.
+func Same(a, b *record.Record) bool {
+	return a == b || a != nil && b != nil && a.File == b.File && a.Blob == b.Blob
+}
+
+// Over returns now, which may be nil, with c laid over it; or now itself if that adds nothing. Where
+// both have changed a field, now counts. A result that is neither now nor c.New has no file yet.
+func (c Change) Over(now *record.Record) *record.Record {
+	old, ours, theirs := c.Old.Subject(), now.Subject(), c.New.Subject()
+	switch {
+	case Same(now, c.Old):
+		return c.New
+	case Same(now, c.New) || ours == nil || theirs == nil || now.Kind != c.New.Kind:
+		return now
+	}
+	was := cmp.Or(old, new(schema.Task))
+	task := schema.LayOver(old, ours, theirs).WithNotes(schema.NewNotes(was.Notes, theirs.Notes))
+	if !theirs.State.Equal(was.State) && theirs.Supersedes(ours.State) {
+		task = task.Clone()
+		task.State = theirs.State
+	}
+	file := c.FileFor(now)
+	if task == ours && file == now.File {
+		return now
+	}
+	laid := now.With(task)
+	laid.File, laid.Place, laid.Blob, laid.Parts, laid.Namesakes = file, layout.Of(file), c.New.Blob, nil, nil
+	return laid
+}
+
+// FileFor is where now lies once it has followed c into the trash or out of it.
+func (c Change) FileFor(now *record.Record) string {
+	switch moved := c.New.Trashed != (c.Old != nil && c.Old.Trashed); {
+	case !moved || now.Trashed == c.New.Trashed:
+		return now.File
+	case c.New.Trashed:
+		return layout.ToTrash(now.File)
+	}
+	return layout.FromTrash(now.File)
+}
+
+// Shows reports whether c has nothing to add to a later version, which is nil for no file.
+func (c Change) Shows(version *record.Record) bool {
+	return (version != nil || c.New == nil) && c.Over(version) == version
+}
+
+// IsIn is Shows, and that no value of c would be lost if only version were kept.
+// A take or a hand-back that a later state has followed is no such value.
+func (c Change) IsIn(version *record.Record) bool {
+	if Same(version, c.New) {
+		return true
+	}
+	ours, theirs := version.Subject(), c.New.Subject().Clone()
+	if ours == nil || theirs == nil || !c.Shows(version) {
+		return false
+	}
+	if c.Old == nil { // so version can only have come from this filing
+		return true
+	}
+	if theirs.Status == schema.Open || theirs.Status == schema.InProgress {
+		theirs.State = ours.State
+	}
+	merged := schema.MergeTasks(c.Old.Subject(), ours, theirs)
+	return len(schema.Changes(ours, merged))+len(schema.NewNotes(ours.Notes, merged.Notes)) == 0
+}
