@@ -18,6 +18,13 @@ func (r Receipt) KeyHash() string {
 	return key
 }
 
+// SameRequest reports whether r and o are for one request, as those of a plan's tasks are.
+func (r Receipt) SameRequest(o Receipt) bool {
+	_, ours, _ := strings.Cut(string(r), ".")
+	_, theirs, _ := strings.Cut(string(o), ".")
+	return r != "" && ours == theirs
+}
+
 // SameKey reports whether r and o are for one key. An empty receipt is for none.
 func (r Receipt) SameKey(o Receipt) bool {
 	return r != "" && r.KeyHash() == o.KeyHash()

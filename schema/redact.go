@@ -8,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"gopkg.in/yaml.v3"
 )
 
 // A redaction leaves a mark such as "(redacted 40 bytes)", and nothing from which the text
@@ -42,10 +40,14 @@ func markFor(text string) string { return markStart + strconv.Itoa(len(text)) + 
 
 // From returns text without s.
 func (s Secret) From(text string) string {
-	for _, spelling := range slices.Compact([]string{string(s), strings.ReplaceAll(string(s), "\n", "\r\n")}) {
+	for _, spelling := range s.spellings() {
 		text = strings.ReplaceAll(text, spelling, markFor(spelling))
 	}
 	return text
+}
+
+func (s Secret) spellings() []string {
+	return slices.Compact([]string{string(s), strings.ReplaceAll(string(s), "\n", "\r\n")})
 }
 
 // In reports whether text has s.
@@ -53,15 +55,8 @@ func (s Secret) In(text string) bool { return s.From(text) != text }
 
 // InFile is In for a file, in which YAML may have folded or escaped s.
 func (s Secret) InFile(data []byte) bool {
-	var inNode func(*yaml.Node) bool
-	inNode = func(n *yaml.Node) bool {
-		return slices.ContainsFunc([]string{n.Value, n.HeadComment, n.LineComment, n.FootComment}, s.In) || slices.ContainsFunc(n.Content, inNode)
-	}
-	if s.In(string(data)) {
-		return true
-	}
-	d, err := parseDocument(data)
-	return err == nil && d.root != nil && inNode(d.root)
+	_, found := s.SpotIn(data)
+	return found
 }
 
 // Redact takes s out of r's Texts, and reports whether it was there.
@@ -196,7 +191,11 @@ func (t *Task) Redacted() *Task {
 	if len(secrets) == 0 {
 		return t
 	}
-	t = t.without(secrets)
+	return t.without(secrets).withoutTwins()
+}
+
+// withoutTwins drops from t itself the notes that a redaction has made the same as another.
+func (t *Task) withoutTwins() *Task {
 	seen := map[noteID]bool{}
 	t.Notes = slices.DeleteFunc(t.Notes, func(n Note) bool {
 		repeated := seen[n.id()] && strings.Contains(n.Text, markStart)

@@ -49,6 +49,8 @@ type problem struct {
 	relink relink
 	// quote means that the mending is [schema.Quote].
 	quote bool
+	// rewrite, if set, is the mending. It comes after all others.
+	rewrite func(*change.Change) error
 }
 
 // relink replaces an id in a field of a task; an empty to takes it out.
@@ -118,7 +120,7 @@ func (b *Board) Check(ctx context.Context, call Call, req CheckRequest) (Checked
 }
 
 func allProblems(v *view.View) []problem {
-	found := slices.Concat(fileProblems(v), nameProblems(v), cycleProblems(v))
+	found := slices.Concat(fileProblems(v), nameProblems(v), cycleProblems(v), redactedProblems(v))
 	for r := range v.Snap.Tasks() {
 		if !r.Trashed && v.Sees(r.Task.Project) {
 			found = append(found, taskProblems(v, r)...)
@@ -126,6 +128,9 @@ func allProblems(v *view.View) []problem {
 	}
 	if r := v.Snap.ConfigFile; r != nil && !v.Confined() {
 		found = append(found, inFile(r.Path(), "", schema.ConfigProblems(bytesOf(v, r)))...)
+	}
+	for i := range found {
+		found[i].Message = v.Snap.Secrets().From(found[i].Message)
 	}
 	slices.SortStableFunc(found, func(a, b problem) int { return cmp.Compare(a.File, b.File) })
 	return found
@@ -174,7 +179,7 @@ func taskProblems(v *view.View, r *record.Record) (found []problem) {
 		found = append(found, f)
 	}
 	if unmet := t.Unmet(); t.Achieved() && unmet != nil && !view.IsForced(t.Notes, t.State) && !isAsImported(t) {
-		f := problemAt(v, "unmet", r, "status", "", "%s is done, but has not met %q; tick what holds with `baton edit %[1]s --met N`, or reopen it", t.ID, phrase.Clip(t.Criteria[unmet[0]-1], 80))
+		f := problemAt(v, "unmet", r, "status", "", "%s is done, but has not met %q; tick what holds with `baton edit %[1]s --met N`, or reopen it", t.ID, phrase.Clip(v.Snap.Secrets().From(t.Criteria[unmet[0]-1]), 80))
 		f.Warning = t.DoneBy != "" // Baton finished it, so the criterion came later
 		found = append(found, f)
 	}
@@ -250,9 +255,14 @@ func stageFixes(c *change.Change, dryRun bool) (fixed []schema.Problem, err erro
 	}
 	var drafts []*schema.Task
 	var body []string
+	var rewrites []func(*change.Change) error
 	restamp := map[string]bool{}
 	for _, f := range allProblems(c.View) {
 		if !f.Fixable {
+			continue
+		}
+		if f.rewrite != nil {
+			rewrites, fixed, body = append(rewrites, f.rewrite), append(fixed, f.Problem), append(body, f.File+": "+f.Message)
 			continue
 		}
 		if f.quote {
@@ -286,6 +296,11 @@ func stageFixes(c *change.Change, dryRun bool) (fixed []schema.Problem, err erro
 			err = c.Save(e, t)
 		}
 		if err != nil {
+			return nil, err
+		}
+	}
+	for _, rewrite := range rewrites {
+		if err := rewrite(c); err != nil {
 			return nil, err
 		}
 	}

@@ -54,13 +54,13 @@ func (b *Board) Export(ctx context.Context, call Call, req ExportRequest) (Dump,
 	}
 	slices.SortFunc(dump.Items, func(a, b Item) int { return schema.ByAge(a.Task, b.Task) })
 	for r := range v.Snap.Memories() {
-		m := importer.IncomingMemory{Memory: *r.Memory}
+		m := importer.IncomingMemory{Memory: *v.Memory(r.Memory)}
 		if r.Trashed {
 			m.Deleted = v.Deletions()[m.ID].Deleted()
 		}
 		if req.Memories && v.Sees(m.Project) && (!r.Trashed || req.Trash) {
 			dump.Memories = append(dump.Memories, m)
-			if text := bytesOf(v, r); schema.IsAnnotatedMemory(text) {
+			if text, _ := v.FileText(r); schema.IsAnnotatedMemory(text) {
 				dump.Texts[m.ID] = string(schema.AsUTF8(text))
 			}
 		}

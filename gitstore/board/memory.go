@@ -151,7 +151,7 @@ func visibleMemories(v *view.View) []*schema.Memory {
 	var list []*schema.Memory
 	for r := range v.Snap.Memories() {
 		if !r.Trashed && v.Sees(r.Memory.Project) {
-			list = append(list, r.Memory)
+			list = append(list, v.Snap.Secrets().FromMemory(r.Memory))
 		}
 	}
 	slices.SortFunc(list, func(a, b *schema.Memory) int {

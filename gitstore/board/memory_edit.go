@@ -51,7 +51,7 @@ func (b *Board) Memory(ctx context.Context, call Call, id string) (Remembered, e
 	if err != nil {
 		return Remembered{}, err
 	}
-	return Remembered{Memory: r.Memory, File: r.Path(), Deleted: r.Trashed}, nil
+	return Remembered{Memory: v.Memory(r.Memory), File: r.Path(), Deleted: r.Trashed}, nil
 }
 
 // MemoryEdit changes the parts of a memory that it gives.
@@ -77,7 +77,7 @@ func (b *Board) EditMemory(ctx context.Context, call Call, req MemoryEdit) (Reme
 		given, err := readMemory(c, RememberRequest{Content: cmp.Or(phrase.UnlessBlank(req.Content), m.Content), Kind: cmp.Or(req.Kind, string(m.Kind)), Paths: req.Paths})
 		if err = cmp.Or(err, c.RequireChange(m.Project)); err != nil {
 			return nil, err
-		} else if req.Base != "" && req.Base != m.Content {
+		} else if req.Base != "" && req.Base != c.Snap.Secrets().From(m.Content) {
 			return nil, answer.Errorf(Conflict, "content", "someone else changed %s meanwhile; `baton show %[1]s` has their text", m.ID)
 		}
 		if m.Content, m.Kind = given.Content, given.Kind; req.Paths != nil {

@@ -58,7 +58,7 @@ func (b *Board) Send(ctx context.Context, call Call, req SendRequest) (Sent, err
 	if err != nil {
 		return Sent{}, err
 	}
-	m := live.Message{ID: schema.NewID(), From: s.Agent, To: strings.TrimSpace(req.To), Text: req.Text, ReplyTo: strings.TrimSpace(req.ReplyTo), Project: s.Caller.Project, At: s.Live.Now()}
+	m := live.Message{ID: schema.NewID(), From: s.Agent, To: strings.TrimSpace(req.To), Text: s.Secrets().From(req.Text), ReplyTo: strings.TrimSpace(req.ReplyTo), Project: s.Caller.Project, At: s.Live.Now()}
 	if strings.EqualFold(m.To, Human) {
 		m.To = Human
 	}

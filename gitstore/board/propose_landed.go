@@ -8,7 +8,6 @@ import (
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/git"
-	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/message"
 	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/proposal"
@@ -129,7 +128,7 @@ func (p *proposing) carried(ctx context.Context, versions map[string][]*record.R
 		var landed []string
 		for key, later := range versions {
 			theirs := p.past.TaskAt(tip, key)
-			if theirs != nil && theirs.Kind == layout.Task && slices.ContainsFunc(later, func(r *record.Record) bool { return proposal.Same(r, theirs) }) {
+			if theirs != nil && slices.ContainsFunc(later, func(r *record.Record) bool { return proposal.Same(r, theirs) }) {
 				landed = append(landed, key)
 			}
 		}

@@ -1,13 +1,21 @@
 package board
 
 import (
+	"bytes"
 	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
+	"baton/gitstore/access"
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/message"
+	"baton/gitstore/internal/record"
 	"baton/gitstore/internal/remote"
+	"baton/gitstore/internal/store"
 	"baton/schema"
 )
 
@@ -25,7 +33,7 @@ type Redacted struct {
 }
 
 // Redact takes a text out of this checkout's files, in one commit, and out of the clone's caches, its
-// mail and the remote's document. It rewrites no history. Only the repository's owner may redact.
+// mail and the remote's document. From then on no call writes or shows it. It rewrites no history. Only the repository's owner may redact.
 func (b *Board) Redact(ctx context.Context, call Call, text string) (Redacted, error) {
 	if err := requireOwner(call, "redact"); err != nil {
 		return Redacted{}, err
@@ -34,9 +42,15 @@ func (b *Board) Redact(ctx context.Context, call Call, text string) (Redacted, e
 	if err != nil {
 		return Redacted{}, answer.BadField("text", err)
 	}
-	var res Redacted
-	v, out, err := b.write(ctx, call, func(c *change.Change) (err error) {
-		res.Files, err = c.Files.Redact(secret, notesElsewhere(c.View, secret), c.Now)
+	s, v, err := b.look(ctx, call, access.Read|access.Write)
+	if err != nil {
+		return Redacted{}, err
+	}
+	// The search is too slow to hold the lock for.
+	holding, unsearched := v.Snap.History().Holding(ctx, secret)
+	res := Redacted{Commits: holding.Commits}
+	v, out, err := s.Write(ctx, func(c *change.Change) (err error) {
+		res.Files, res.Unfinished, err = c.Files.Redact(store.Redaction{Secret: secret, InGit: holding, Notes: notesElsewhere(c.View, secret), Now: c.Now})
 		c.Files.Describe(message.Message{Verb: "redact", Subject: "a text", Agent: c.Agent})
 		return err
 	})
@@ -55,9 +69,9 @@ func (b *Board) Redact(ctx context.Context, call Call, text string) (Redacted, e
 	}
 	step("the copy of the remote", remote.Redact(v.Snap.StateDir(), secret))
 	step("the caches", b.clone.Home().Wipe(ctx))
-	holding, err := v.Snap.History().Holding(ctx, secret)
-	step("commits that are not listed", err)
-	res.Commits, res.Branches = holding.Commits, holding.Branches
+	step("commits that are not listed", unsearched)
+	res.Branches, err = v.Snap.History().BranchesOf(holding)
+	step("branches that are not listed", err)
 	return res, nil
 }
 
@@ -73,4 +87,35 @@ func notesElsewhere(v *view.View, secret schema.Secret) map[string][]schema.Note
 		}
 	}
 	return notes
+}
+
+// WithoutRedacted returns data, a version of a file in the tasks folder, without the texts that have been redacted. It reads no task.
+func (b *Board) WithoutRedacted(file string, data []byte) ([]byte, error) {
+	secrets, err := b.clone.Home().Secrets()
+	if err != nil {
+		return nil, answer.AsError(err)
+	}
+	return record.Without(secrets, strings.TrimPrefix(file, layout.Path("")), data)
+}
+
+// redactedProblems finds the files into which a merge, or anything else, has brought a redacted text back.
+func redactedProblems(v *view.View) (found []problem) {
+	if len(v.Snap.Secrets()) == 0 {
+		return nil
+	}
+	// A file that changes meanwhile is passed over, as by the other checks.
+	_ = v.Snap.EachFile(func(r *record.Record, data []byte) error {
+		if !v.SeesPast(r) || !slices.ContainsFunc(v.Snap.Secrets(), func(s schema.Secret) bool { return s.InFile(data) }) {
+			return nil
+		}
+		p := schema.Problem{Kind: "redacted", File: r.Path(), Message: "a text that was redacted has come back into this file"}
+		if t := r.Subject(); t != nil {
+			p.TaskID, p.Fixable = t.ID, v.MayChange(t.Project)
+		} else {
+			p.Fixable = !v.Confined() && utf8.Valid(data) && !bytes.ContainsRune(data, 0)
+		}
+		found = append(found, problem{Problem: p, rewrite: func(c *change.Change) error { return c.Files.Rewrite(r, data) }})
+		return nil
+	})
+	return found
 }

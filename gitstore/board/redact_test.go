@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"baton/gitstore/access"
 	"baton/gitstore/board"
 	"baton/gitstore/board/internal/boardtest"
 	"baton/gitstore/importer"
@@ -163,4 +164,25 @@ func TestACredentialIsRefusedUnlessAPersonAllowsIt(t *testing.T) {
 
 	d.Write(".tasks/typed.yaml", "title: "+token+"\n")
 	mentions(t, []string{d.refusesUpdate(board.Conflict, "ada", board.UpdateRequest{ID: "typed", Fields: board.Fields{Note: "n"}}).Message}, "a GitHub token")
+}
+
+func TestAReaderIsNotServedARedactedText(t *testing.T) {
+	d := newDesk(t)
+	id := d.file(board.Fields{Title: "Use " + secret, Note: secret})
+	memory := ok(d.Remember(t.Context(), owner(), board.RememberRequest{Content: "Log in with " + secret}))(t).Memory.ID
+	before := d.Head()
+	d.redact(secret)
+	d.Git("checkout", before, "--", ".tasks/memory") // as a merge may bring it back
+
+	reader := board.Call{Caller: access.Caller{Scopes: access.Read}, Agent: "ada"}
+	for name, served := range map[string]any{
+		"the history":      ok(d.History(t.Context(), reader, board.HistoryRequest{}))(t),
+		"a task's history": ok(d.History(t.Context(), reader, board.HistoryRequest{ID: id}))(t),
+		"a memory":         ok(d.Memory(t.Context(), reader, memory))(t).Memory,
+		"the memories":     ok(d.Memories(t.Context(), reader, board.MemoryFilter{}))(t),
+	} {
+		if text := string(ok(json.Marshal(served))(t)); strings.Contains(text, secret) || !strings.Contains(text, "(redacted ") {
+			t.Errorf("%s: %s", name, text)
+		}
+	}
 }

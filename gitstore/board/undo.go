@@ -65,6 +65,9 @@ func (b *Board) Undo(ctx context.Context, call Call, req UndoRequest) (Undone, e
 		return Undone{}, answer.AsError(err)
 	}
 	rev := target.rev
+	if rev.Verb == "redact" && target.name == "" {
+		return Undone{}, answer.Errorf(Invalid, "commit", "%s is a redaction, which undo does not take back; name an earlier commit from `baton log`, or if the text was no secret, run `git revert %[1]s`", short(rev.Commit))
+	}
 	away, err := whereIs(v, ctx, rev.Commit)
 	if err != nil {
 		return Undone{}, answer.AsError(err)
@@ -94,7 +97,7 @@ func undoTarget(v *view.View, ctx context.Context, name string) (*history.Revisi
 			return nil, nil, badRevision("commit", err)
 		}
 		edits, err := editsOf(v, rev)
-		if err == nil && len(edits) == 0 {
+		if err == nil && len(edits) == 0 && rev.Verb != "redact" {
 			err = answer.Errorf(Invalid, "commit", "%s changed no task or memory; `baton log` lists the commits that did", short(rev.Commit))
 		}
 		return rev, edits, err
@@ -113,7 +116,7 @@ func undoTarget(v *view.View, ctx context.Context, name string) (*history.Revisi
 		if rev.Merge || !madeBy(v, rev) {
 			continue
 		}
-		if edits, err := editsOf(v, rev); err != nil || len(edits) > 0 {
+		if edits, err := editsOf(v, rev); err != nil || len(edits) > 0 || rev.Verb == "redact" {
 			return rev, edits, err
 		}
 	}

@@ -50,6 +50,8 @@ func (s *Span) Files(ctx context.Context, told map[string]bool) (files []FileCha
 			// What is too large to read is told as broken.
 			old, _ := s.history.Repo.ReadBlob(cmp.Or(c.old, before[place.ID]), schema.MaxFile)
 			now, _ := s.history.Repo.ReadBlob(c.new, schema.MaxFile)
+			old, _ = record.Without(s.history.Secrets, c.path, old) // which gives nothing if it fails
+			now, _ = record.Without(s.history.Secrets, c.path, now)
 			file.Changes = append(file.Changes, schema.OtherChanges(old, now, record.Blank(c.path))...)
 		}
 		isTold := place.HasRecord() && told[place.ID] || place.Kind == layout.Deletion && c.old == "" && told[place.ID] || place.Kind == layout.Config && c.new != ""

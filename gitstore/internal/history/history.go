@@ -18,6 +18,7 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/record"
+	"baton/schema"
 )
 
 // History reads the commits of one worktree's repository. It is meant to serve one call.
@@ -25,10 +26,24 @@ type History struct {
 	*archive.Archive
 	// Proposed has commits that count as HEAD's own, though they have been moved to other branches.
 	Proposed []string
+	// Secrets are left out of all that is read.
+	Secrets schema.Secrets
 }
 
 // Of returns the history of repo.
 func Of(repo *git.Repo) *History { return &History{Archive: archive.New(repo)} }
+
+// Parse returns the record of one file.
+func (h *History) Parse(file archive.File) (*record.Record, error) {
+	r, err := h.Archive.Parse(file)
+	return r.Without(h.Secrets), err
+}
+
+// Read returns what some files with one id say together.
+func (h *History) Read(files ...archive.File) (*record.Record, error) {
+	r, err := h.Archive.Read(files...)
+	return r.Without(h.Secrets), err
+}
 
 // ErrRevision says that a name or id is not one of this repository's commits.
 var ErrRevision = errors.New("no such commit")

@@ -56,7 +56,7 @@ func (h *History) revision(id git.OID, only string) (*Revision, error) {
 		return nil, err
 	}
 	rev := &Revision{Commit: id.String(), At: commit.Authored.UTC(), Committed: commit.Time, Author: commit.Author, Merge: len(commit.Parents) > 1}
-	rev.Subject = message.FirstLine(commit.Message)
+	rev.Subject = h.Secrets.From(message.FirstLine(commit.Message))
 	own, _ := message.Parse(commit.Message)
 	rev.Verb, rev.Agent, rev.Steps = own.Verb, own.Agent, own.Steps
 	parents := commit.Parents

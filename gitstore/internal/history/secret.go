@@ -3,11 +3,13 @@ package history
 import (
 	"cmp"
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"strings"
 
-	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/redaction"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -16,8 +18,12 @@ import (
 type Holding struct {
 	// Commits, newest first, wrote a file with it or have it in their message.
 	Commits []string
-	// Branches, local and remote, have such a file now.
-	Branches []string
+	// IDs are the tasks and memories that have had it, and Places some of the files that git has it in.
+	IDs    map[string]bool
+	Places []redaction.Place
+
+	paths []string
+	holds map[git.OID]bool
 }
 
 // Holding searches every commit that a ref, a worktree or a reflog reaches.
@@ -30,16 +36,24 @@ func (h *History) Holding(ctx context.Context, secret schema.Secret) (found Hold
 	if err != nil {
 		return found, err
 	}
+	const mostPlaces = 50
 	holds := map[git.OID]bool{} // of blobs and commits
+	paths := map[string]bool{}
+	found.IDs = map[string]bool{}
 	for _, s := range slices.DeleteFunc(seen, sighting.isRemoval) {
 		if _, known := holds[s.file.ID]; !known {
-			data, err := h.Repo.ReadBlob(s.file.ID, 16*schema.MaxFile)
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			data, err := h.Repo.ReadBlob(s.file.ID, redaction.LargestFile)
+			if err = cmp.Or(ctx.Err(), err); err != nil && !errors.Is(err, git.ErrTooLarge) {
 				return found, err
 			}
-			holds[s.file.ID] = secret.InFile(data)
+			var spot schema.Spot
+			if spot, holds[s.file.ID] = secret.SpotIn(data); holds[s.file.ID] && len(found.Places) < mostPlaces {
+				found.Places = append(found.Places, redaction.Place{Blob: s.file.ID.String(), Spot: spot, Spare: found.Places != nil})
+			}
 		}
-		holds[s.commit] = holds[s.commit] || holds[s.file.ID]
+		if holds[s.file.ID] {
+			holds[s.commit], paths[s.file.Path], found.IDs[s.id] = true, true, true
+		}
 	}
 	rewrapped := phrase.OneLine(string(secret))
 	for hex := range strings.FieldsSeq(string(commits)) {
@@ -52,20 +66,20 @@ func (h *History) Holding(ctx context.Context, secret schema.Secret) (found Hold
 			found.Commits = append(found.Commits, hex)
 		}
 	}
-	found.Branches, err = h.branchesWith(func(file archive.File) bool { return holds[file.ID] })
-	return found, err
+	found.paths, found.holds = slices.Collect(maps.Keys(paths)), holds
+	return found, nil
 }
 
-// branchesWith names the local and remote branches that have such a file.
-func (h *History) branchesWith(such func(archive.File) bool) (names []string, err error) {
+// BranchesOf names the local and remote branches that now have one of the files that were found.
+func (h *History) BranchesOf(found Holding) (names []string, err error) {
 	refs, err := h.Repo.Refs("refs/heads/", "refs/remotes/")
 	for _, ref := range refs {
-		tree, err := h.treeAt(ref.Commit)
+		tasks, err := h.TasksOf(ref.Commit)
 		if err != nil {
 			return nil, err
 		}
-		has := func(folder *archive.Folder) bool { return slices.ContainsFunc(slices.Collect(folder.Files()), such) }
-		if ref.Target == "" && slices.ContainsFunc(tree, has) {
+		has := func(path string) bool { file, _ := h.Repo.Lookup(tasks, path); return found.holds[file.ID] }
+		if ref.Target == "" && slices.ContainsFunc(found.paths, has) {
 			names = append(names, strings.SplitN(ref.Name, "/", 3)[2])
 		}
 	}

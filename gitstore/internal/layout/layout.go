@@ -29,6 +29,9 @@ const Attributes = `# Baton commits these files byte for byte, and merges tasks 
 /trash/log/** !merge
 `
 
+// RedactionsDir has one file for each redaction, by which other clones know to look for what it took out.
+const RedactionsDir = ".redactions/"
+
 // Kind is what a file holds.
 type Kind uint8
 

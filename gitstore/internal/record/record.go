@@ -32,6 +32,8 @@ type Record struct {
 	Parts []*Record
 	// Namesakes are other tasks in the trash that had the id before. The next write renames them.
 	Namesakes []*Record
+	// Withheld counts the redacted texts that the file has, and that [Record.Without] has left out.
+	Withheld int
 
 	memo       atomic.Pointer[[]byte]
 	unredacted atomic.Bool // once that is known
@@ -108,7 +110,7 @@ func (r *Record) isNamesakeOf(now *Record) bool {
 
 // Clone returns a record whose fields may be replaced.
 func (r *Record) Clone() *Record {
-	return &Record{File: r.File, Place: r.Place, Blob: r.Blob, Task: r.Task, Memory: r.Memory, Deletion: r.Deletion, Config: r.Config, Err: r.Err, Parts: r.Parts, Namesakes: r.Namesakes}
+	return &Record{File: r.File, Place: r.Place, Blob: r.Blob, Task: r.Task, Memory: r.Memory, Deletion: r.Deletion, Config: r.Config, Err: r.Err, Parts: r.Parts, Namesakes: r.Namesakes, Withheld: r.Withheld}
 }
 
 // Files lists the records of the single files behind r.
@@ -221,9 +223,31 @@ func (r *Record) Redacted() bool {
 	return !r.unredacted.Load()
 }
 
-// Without returns data, a version of the file at that path, without a secret.
-func Without(secret schema.Secret, file string, data []byte) ([]byte, error) {
-	return secret.FromFile(data, Blank(file))
+// Without returns r, which may be nil, or a copy of it that has none of some secrets.
+func (r *Record) Without(secrets schema.Secrets) *Record {
+	if r == nil || len(secrets) == 0 {
+		return r
+	}
+	clean := r.Clone()
+	clean.Task, clean.Memory, clean.Deletion = secrets.FromTask(r.Task), secrets.FromMemory(r.Memory), secrets.FromDeletion(r.Deletion)
+	if t := r.Subject(); t != nil {
+		clean.Withheld = secrets.Count(t)
+	}
+	return clean
+}
+
+// Without returns data, a version of the file at that path, without some secrets.
+func Without(secrets schema.Secrets, file string, data []byte) (_ []byte, err error) {
+	for _, s := range secrets {
+		switch {
+		case err != nil || !s.InFile(data):
+		case layout.Of(file).Kind == layout.Other:
+			data = []byte(s.From(string(data)))
+		default:
+			data, err = s.FromFile(data, Blank(file))
+		}
+	}
+	return data, err
 }
 
 // Blank returns a maker of empty records of the kind that a path holds.

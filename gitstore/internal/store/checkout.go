@@ -4,19 +4,18 @@ import (
 	"strings"
 
 	"baton/gitstore/internal/archive"
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/layout"
-	"baton/gitstore/internal/neighbour"
-	"baton/gitstore/internal/record"
+	"baton/gitstore/internal/redaction"
 	"baton/gitstore/internal/repopath"
 )
 
 // Checkout is the part of a Store that can only read.
 type Checkout struct {
-	repo    *git.Repo
-	archive *archive.Archive
+	repo       *git.Repo
+	archive    *archive.Archive
+	redactions *redaction.Ledger
 }
 
 // History returns a reader of commits for one call.
@@ -47,11 +46,6 @@ func (c Checkout) Worktrees() ([]Worktree, error) {
 }
 
 func branchOf(head git.Head) string { return strings.TrimPrefix(head.Ref, "refs/heads/") }
-
-// SnapshotOf returns a Snapshot of records from a commit. It has no other heads.
-func (c Checkout) SnapshotOf(records []*record.Record) (*Snapshot, error) {
-	return newSnapshot(c, git.Head{}, cache.Of(records), new(neighbour.Set))
-}
 
 // IsAt reports whether root is c's. On macOS a process knows it in the letter case that was typed.
 func (c Checkout) IsAt(root string) bool {

@@ -69,6 +69,7 @@ func (tx *Tx) plan() (git.Plan, error) {
 	}
 	prepare("record", "a hand edit of ", handEdited, handEdits)
 	prepare("adopt", "", tx.adoptees, tx.adopted)
+	tx.message.Subject, tx.message.Body = tx.Secrets().From(tx.message.Subject), tx.Secrets().From(tx.message.Body)
 	plan.Steps = append(plan.Steps, git.Step{Message: tx.message.Text(style), Files: files})
 	return plan, nil
 }

@@ -86,6 +86,7 @@ func (tx *Tx) adoptLaid(r *record.Record, data []byte) error {
 // History returns a reader of commits for one call. On the default branch, those of its open proposals count as its own.
 func (s *Snapshot) History() *history.History {
 	h := s.Checkout.History()
+	h.Secrets = s.Secrets()
 	for _, p := range s.Heads.Proposals {
 		if len(p.Open) > 0 && s.OnDefault() {
 			h.Proposed = append(h.Proposed, p.Commit.String())

@@ -1,112 +1,227 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
-	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"baton/gitstore/atomicfile"
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
-	"baton/gitstore/internal/inuse"
+	"baton/gitstore/internal/history"
+	"baton/gitstore/internal/layout"
+	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/record"
+	"baton/gitstore/internal/redaction"
 	"baton/schema"
 )
 
-// Redact stages every file without secret, and lists those that change. A task's file also gains
-// the notes given for its id, and is dated now. A file that git does not have the secret
-// in is only rewritten in the work tree, since the rest of it was never committed either.
-func (tx *Tx) Redact(secret schema.Secret, notes map[string][]schema.Note, now time.Time) (changed []string, err error) {
-	committed, err := tx.archive.TasksOf(tx.head.Commit)
-	if err != nil {
-		return nil, err
+func (c Checkout) secrets(set *neighbour.Set, head git.Head) schema.Secrets {
+	local, host := set.Defaults()
+	commits, own := []git.OID{head.Commit}, []git.OID(nil)
+	for _, p := range set.Proposals {
+		commits = append(commits, p.Commit)
 	}
-	tx.rewritten = true
-	for r := range tx.All() {
-		if r.Blob == "" { // it is too large, or no plain file
-			continue
-		}
-		data, err := tx.Bytes(r)
-		blob, blobErr := tx.archive.Blob(committed, r.File)
-		if err = cmp.Or(err, blobErr); err != nil {
-			return nil, err
-		}
-		inFile := secret.InFile(data)
-		inGit := inFile && blob == r.Blob
-		if blob != r.Blob && blob != "" {
-			old, _ := tx.repo.ReadBlob(blob, schema.MaxFile) // the search of history reports one that cannot be read
-			inGit = secret.InFile(old)
-		}
-		gains := r.Task != nil && notes[r.ID] != nil && blob != ""
-		if !inFile && !inGit && !gains {
-			continue
-		}
-		clean, err := redacted(r, data, secret, notes[r.ID], now)
-		if err != nil {
-			return nil, err
-		}
-		if changed = append(changed, r.Path()); inGit || gains {
-			tx.read[r.File], tx.staged[r.File] = original{r, data}, clean
-		} else {
-			tx.Afterwards(func(Written) error { return atomicfile.Write(filepath.Join(tx.Root(), r.Path()), clean, 0o666) })
-		}
+	for _, commit := range commits {
+		tasks, _ := c.archive.TasksOf(commit) // gathering the heads has read it
+		own = append(own, tasks)
 	}
-	return changed, nil
+	return c.redactions.Secrets([]git.OID{local.Tasks, host.Tasks}, own)
 }
 
-func redacted(r *record.Record, data []byte, secret schema.Secret, notes []schema.Note, now time.Time) ([]byte, error) {
-	clean, err := record.Without(secret, r.File, data)
+// Secrets is Snapshot.Secrets without reading the task files.
+func (s *Store) Secrets() (schema.Secrets, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	head, err := s.repo.Head()
 	if err != nil {
 		return nil, err
 	}
-	if secret.InFile(clean) {
+	set, err := s.neighbours.Refresh(head, false)
+	if err != nil {
+		return nil, err
+	}
+	return s.secrets(set, head), nil
+}
+
+// EachFile calls visit with every plain file in the tasks folder, whatever its name. data is nil for one that is too large to search.
+func (s *Snapshot) EachFile(visit func(r *record.Record, data []byte) error) error {
+	for r := range s.All() {
+		if r.Blob == "" {
+			continue
+		}
+		data, err := s.Bytes(r)
+		if err != nil {
+			return err
+		} else if err := visit(r, data); err != nil {
+			return err
+		}
+	}
+	dir := os.DirFS(filepath.Join(s.Root(), layout.Dir))
+	return fs.WalkDir(dir, ".", func(file string, e fs.DirEntry, err error) error {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
+		} else if err != nil || !e.Type().IsRegular() {
+			return err
+		}
+		isFixed := file == ".gitattributes" || strings.HasPrefix(file, layout.RedactionsDir)
+		if known := s.onDisk.At(file); isFixed || known != nil && known.Blob != "" {
+			return nil
+		}
+		var data []byte
+		if info, err := e.Info(); err == nil && info.Size() <= redaction.LargestFile {
+			if data, err = fs.ReadFile(dir, file); err != nil {
+				return err
+			}
+		}
+		return visit(&record.Record{File: file, Blob: s.repo.HashBlob(data)}, data)
+	})
+}
+
+// Redaction is a text to take out of the files.
+type Redaction struct {
+	Secret schema.Secret
+	// InGit is where git has it.
+	InGit history.Holding
+	// Notes are those that each task's file is to gain.
+	Notes map[string][]schema.Note
+	Now   time.Time
+}
+
+// Redact stages every file without a secret. It lists those that change, and says of any other that has the
+// secret why it stays. A file that git does not have the secret in is only rewritten in the work tree,
+// since the rest of it was never committed either.
+func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
+	committed, err := tx.archive.TasksOf(tx.head.Commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	tx.rewritten = true
+	tells := tx.tellingReceipts(req)
+	err = tx.EachFile(func(r *record.Record, data []byte) error {
+		if why := beyondRedaction(req.Secret, r, data); why != "" {
+			unfinished = append(unfinished, req.Secret.From(r.Path())+" "+why)
+			return nil
+		}
+		blob, err := tx.archive.Blob(committed, r.File)
+		if err != nil {
+			return err
+		}
+		_, isLaid := tx.laid[r.File]
+		inFile := req.Secret.InFile(data)
+		inGit := inFile && (blob == r.Blob || isLaid)
+		if blob != r.Blob && blob != "" && !inGit {
+			old, _ := tx.repo.ReadBlob(blob, redaction.LargestFile) // the search of history reports one that cannot be read
+			inGit = req.Secret.InFile(old)
+		}
+		gains := r.Task != nil && blob != "" && (req.Notes[r.ID] != nil || slices.ContainsFunc(receiptsOf(r.Task), tells))
+		if !inFile && !inGit && !gains {
+			return nil
+		}
+		clean, err := redacted(r, data, req, tells)
+		if err != nil {
+			return err
+		}
+		if changed = append(changed, r.Path()); !inGit && !gains {
+			tx.Afterwards(func(Written) error { return atomicfile.Write(filepath.Join(tx.Root(), r.Path()), clean, 0o666) })
+			return nil
+		}
+		err = tx.noteRead(r, data)
+		tx.staged[r.File] = clean
+		return err
+	})
+	return changed, unfinished, cmp.Or(err, tx.flag(req))
+}
+
+// flag has this clone and all others withhold a secret from now on, unless they do so already or git has never had it.
+func (tx *Tx) flag(req Redaction) error {
+	if req.InGit.Places == nil || slices.Contains(tx.Secrets(), req.Secret) {
+		return nil
+	}
+	id := tx.NewID()
+	tx.staged[layout.RedactionsDir+id] = []byte(redaction.FlagText)
+	return tx.redactions.Record(id, cmp.Or(tx.head.Ref, "a detached HEAD"), req.InGit.Places)
+}
+
+// beyondRedaction says why a file that may have a secret cannot be rid of it, or is "".
+func beyondRedaction(secret schema.Secret, r *record.Record, data []byte) string {
+	const cure = "; change or delete it by hand"
+	switch {
+	case secret.In(r.File):
+		return "has it in its name" + cure
+	case r.Kind != layout.Other:
+	case data == nil:
+		return "is too large to be searched" + cure
+	case bytes.IndexByte(data, 0) >= 0 && (secret.In(string(data)) || secret.In(string(schema.AsUTF8(data)))):
+		return "has it, and is not UTF-8 text" + cure
+	}
+	return ""
+}
+
+func receiptsOf(t *schema.Task) []schema.Receipt {
+	return append([]schema.Receipt{t.Receipt}, t.Receipts...)
+}
+
+// tellingReceipts picks those that may be the hash of a request with the secret, against which a guess could be tried.
+func (tx *Tx) tellingReceipts(req Redaction) func(schema.Receipt) bool {
+	var telling []schema.Receipt
+	for r := range tx.Tasks() {
+		if req.InGit.IDs[r.ID] || schema.Has(r.Task, string(req.Secret)) {
+			telling = append(telling, receiptsOf(r.Task)...)
+		}
+	}
+	isNew := !slices.Contains(tx.Secrets(), req.Secret)
+	return func(r schema.Receipt) bool { return isNew && slices.ContainsFunc(telling, r.SameRequest) }
+}
+
+func redacted(r *record.Record, data []byte, req Redaction, tells func(schema.Receipt) bool) ([]byte, error) {
+	clean, err := record.Without(schema.Secrets{req.Secret}, r.File, data)
+	if err != nil {
+		return nil, err
+	}
+	if req.Secret.InFile(clean) {
 		return nil, &git.Refusal{Path: r.Path(), Why: "has the text in a key, an id or another place that Baton cannot rewrite; take it out of that file by hand, or give more of the text"}
 	}
 	task := record.Parse(r.File, "", clean).Task
 	if task == nil {
 		return clean, nil
 	}
-	task = task.WithNotes(notes)
-	task.Version, task.UpdatedAt = task.Version+1, schema.Later(now, task.UpdatedAt)
+	task = task.WithNotes(req.Notes[r.ID])
+	if task.Receipts = slices.DeleteFunc(task.Receipts, tells); tells(task.Receipt) {
+		task.Receipt = ""
+	}
+	task.Version, task.UpdatedAt = task.Version+1, schema.Later(req.Now, task.UpdatedAt)
 	return schema.RenderTask(clean, task)
 }
 
-func wipeStampPath(repo *git.Repo) string { return filepath.Join(repo.StateDir(), "wiped") }
-
-func wipeStamp(repo *git.Repo) string {
-	stamp, _ := inuse.ReadFile(wipeStampPath(repo))
-	return string(stamp)
+// Rewrite stages a file as it is, unless it is staged already. Every write leaves out what has been redacted.
+func (tx *Tx) Rewrite(r *record.Record, data []byte) error {
+	if _, staged := tx.staged[r.File]; staged {
+		return nil
+	}
+	err := tx.noteRead(r, data)
+	tx.staged[r.File] = data
+	return err
 }
 
-// Wipe removes every worktree's saved caches and the files that writes have set aside,
-// and keeps the processes that are running from saving what they still hold.
-func (s *Store) Wipe(ctx context.Context) error {
-	lock, err := s.repo.Lock(ctx)
-	if err != nil {
-		return markBusy(err)
-	}
-	defer lock.Unlock()
-	errs := []error{atomicfile.Write(wipeStampPath(s.repo), []byte(rand.Text()), 0o666), lock.Sweep()}
-	for _, path := range append(s.savedCaches(), s.neighbours.SavedName()) {
-		names, _ := fs.Glob(os.DirFS(filepath.Dir(path)), filepath.Base(path)+"*") // with those that a kill left half written
-		for _, name := range names {
-			errs = append(errs, os.RemoveAll(filepath.Join(filepath.Dir(path), name)))
+// withhold takes what has been redacted out of all that a plan would commit, and reports whether its last step had any.
+func (tx *Tx) withhold(plan git.Plan) (had bool, err error) {
+	for _, step := range plan.Steps {
+		had = false
+		for i, f := range step.Files {
+			if f.Remove || len(tx.Secrets()) == 0 {
+				continue
+			}
+			if step.Files[i].Data, err = record.Without(tx.Secrets(), strings.TrimPrefix(f.Path, layout.Path("")), f.Data); err != nil {
+				return false, err
+			}
+			had = had || !bytes.Equal(step.Files[i].Data, f.Data)
 		}
 	}
-	return errors.Join(errs...)
-}
-
-// savedCaches lists where each worktree's cache of files would be.
-func (s *Store) savedCaches() []string {
-	paths := []string{cache.SavedName(s.repo.CommonDir)}
-	linked, _ := os.ReadDir(filepath.Join(s.repo.CommonDir, "worktrees"))
-	for _, w := range linked {
-		paths = append(paths, cache.SavedName(filepath.Join(s.repo.CommonDir, "worktrees", w.Name())))
-	}
-	return paths
+	return had, nil
 }

@@ -34,6 +34,8 @@ type Snapshot struct {
 	Remote Remote
 	// OnLongLived reports whether this checkout is on a branch into which the default branch is not merged.
 	OnLongLived func() bool
+	// Secrets lists the texts that have been redacted. The files may still have them.
+	Secrets func() schema.Secrets
 
 	landed  []teamConfig // of the default branch and its upstream
 	head    git.Head
@@ -49,6 +51,7 @@ func newSnapshot(c Checkout, head git.Head, files *cache.Files, set *neighbour.S
 		s.Files, s.laid = layProposals(files, set)
 	}
 	s.missing = sync.OnceValue(func() []string { return set.Missing(files) })
+	s.Secrets = sync.OnceValue(func() schema.Secrets { return c.secrets(set, head) })
 	s.OnLongLived = sync.OnceValue(s.onLongLived)
 	if s.ConfigFile, s.atTop = s.Top(); s.ConfigFile == nil {
 		return s, nil
@@ -62,6 +65,15 @@ func newSnapshot(c Checkout, head git.Head, files *cache.Files, set *neighbour.S
 		}
 	}
 	return s, nil
+}
+
+// SnapshotOf returns a Snapshot of records from a commit. It has no other heads.
+func (s *Snapshot) SnapshotOf(records []*record.Record) (*Snapshot, error) {
+	then, err := newSnapshot(s.Checkout, git.Head{}, cache.Of(records), new(neighbour.Set))
+	if err == nil {
+		then.Secrets = s.Secrets
+	}
+	return then, err
 }
 
 // Head is where the worktree stood.
@@ -78,6 +90,9 @@ func (s *Snapshot) Problems() []schema.Problem {
 		problems = append(problems, schema.Problem{Kind: "absent", File: path, Warning: true, Message: "git tracks this file, but it is missing from the checkout; " + s.cureForMissing(path)})
 	}
 	problems = append(problems, s.Heads.Problems()...)
+	for i := range problems {
+		problems[i].Message = s.Secrets().From(problems[i].Message)
+	}
 	schema.SortProblems(problems)
 	return problems
 }

@@ -12,6 +12,7 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/neighbour"
+	"baton/gitstore/internal/redaction"
 	"baton/schema"
 )
 
@@ -67,7 +68,7 @@ func Open(dir string, opts Options) (*Store, error) {
 	a := archive.New(repo)
 	return &Store{
 		wiped:    wipeStamp(repo),
-		Checkout: Checkout{repo, a}, opts: opts,
+		Checkout: Checkout{repo, a, redaction.Open(a)}, opts: opts,
 		files:      cache.New(repo, cache.Options{Watch: opts.Watch, Map: opts.MapCache, Progress: opts.Progress}),
 		neighbours: neighbour.New(a, opts.Watch),
 	}, nil

@@ -256,11 +256,19 @@ func (tx *Tx) unite(r *record.Record) (*workingDoc, error) {
 
 func (tx *Tx) bytesOf(f *record.Record) ([]byte, error) {
 	data, err := tx.Bytes(f)
-	if _, isLaid := tx.laid[f.File]; isLaid && err == nil {
-		return data, tx.adoptLaid(f, data)
+	if err != nil {
+		return nil, err
+	}
+	return data, tx.noteRead(f, data)
+}
+
+// noteRead records that what is staged for a file is based on these bytes.
+func (tx *Tx) noteRead(f *record.Record, data []byte) error {
+	if _, isLaid := tx.laid[f.File]; isLaid {
+		return tx.adoptLaid(f, data)
 	}
 	tx.read[f.File] = original{f, data}
-	return data, err
+	return nil
 }
 
 func (tx *Tx) stage(path string, data []byte) error {

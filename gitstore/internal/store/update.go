@@ -104,6 +104,12 @@ func (s *Store) commit(ctx context.Context, lock *git.Lock, tx *Tx) (Written, er
 		return w, nil
 	}
 	plan, err := tx.plan()
+	if err == nil {
+		var withheld bool
+		if withheld, err = tx.withhold(plan); withheld {
+			w.Warnings = append(w.Warnings, "a text that was redacted earlier has been left out")
+		}
+	}
 	if w.Changed = len(tx.staged) > 0; err != nil || tx.dryRun {
 		return w, err
 	}

@@ -51,6 +51,9 @@ func (a *app) mergeFiles(basePath, oursPath, theirsPath, name string) error {
 		merge = schema.MergeConfig
 	}
 	merged, err := merge(base, ours, theirs)
+	if b, unopened := a.board(); err == nil && unopened == nil { // a git host may merge without a checkout
+		merged, err = b.WithoutRedacted(name, merged)
+	}
 	if err != nil {
 		return err
 	}

@@ -6,11 +6,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/message"
+	"baton/gitstore/internal/record"
 	"baton/gitstore/internal/share"
 	"baton/gitstore/internal/store"
 	"baton/schema"
@@ -47,7 +47,8 @@ type stager interface {
 	NewID() string
 	Taken(id string) bool
 	PutConfig(schema.Config) error
-	Redact(schema.Secret, map[string][]schema.Note, time.Time) ([]string, error)
+	Redact(store.Redaction) (changed, unfinished []string, err error)
+	Rewrite(*record.Record, []byte) error
 	Trash(id string) error
 	Restore(id string) error
 	Unite(id string) error
@@ -91,6 +92,10 @@ func (c *Change) Afterwards(do func() error) {
 
 // Describe sets the commit's message, as [message.About] words it.
 func (c *Change) Describe(verb, body string, tasks ...*schema.Task) {
+	tasks = slices.Clone(tasks)
+	for i, t := range tasks { // before their titles are cut short
+		tasks[i] = c.Snap.Secrets().FromTask(t)
+	}
 	m := message.About(verb, body, tasks...)
 	m.Agent = c.Agent
 	c.tx.Describe(m)

@@ -11,6 +11,7 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/share"
 	"baton/gitstore/internal/store"
+	"baton/schema"
 )
 
 // Write runs rule under the clone's lock and commits what it staged. rule may
@@ -142,4 +143,10 @@ const StaleWarning = "what other machines have done may be out of date: "
 // Move takes the call's branch from one commit to another, and with it the files in which they differ.
 func (s *Session) Move(ctx context.Context, from git.Head, onto git.OID, why string) error {
 	return s.checkout.Move(ctx, from, onto, why)
+}
+
+// Secrets lists the texts that have been redacted. There are none if git cannot be read, which other calls report.
+func (s *Session) Secrets() schema.Secrets {
+	secrets, _ := s.checkout.Secrets()
+	return secrets
 }

@@ -77,10 +77,23 @@ func (v *View) RequireLiving(field string, e Entry) error {
 	return answer.Errorf(answer.NotFound, field, "%s is in the trash; restore it first", e.ID)
 }
 
-// Text returns e's file: this checkout's, or else that of the head which has it.
+// Text returns e's file, without what has been redacted: this checkout's, or else that of the head which has it.
 func (v *View) Text(e Entry) ([]byte, error) {
 	if e.Local != nil {
-		return v.Snap.Bytes(e.Local)
+		return v.FileText(e.Local)
 	}
-	return v.Snap.History().Repo.ReadBlob(git.OID(e.Heads.Source.Blob), schema.MaxFile)
+	data, err := v.Snap.History().Repo.ReadBlob(git.OID(e.Heads.Source.Blob), schema.MaxFile)
+	if err != nil {
+		return nil, err
+	}
+	return record.Without(v.Snap.Secrets(), e.Heads.Source.File, data)
+}
+
+// FileText is Text for any of this checkout's records.
+func (v *View) FileText(r *record.Record) ([]byte, error) {
+	data, err := v.Snap.Bytes(r)
+	if err != nil {
+		return nil, err
+	}
+	return record.Without(v.Snap.Secrets(), r.File, data)
 }

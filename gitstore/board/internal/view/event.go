@@ -74,7 +74,7 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 		ev.Action = "removed"
 		return ev, true
 	case now == nil:
-		ev.Action, ev.Reason = "broken", ed.New.Problem().Error()
+		ev.Action, ev.Reason = "broken", v.Snap.Secrets().From(ed.New.Problem().Error())
 		return ev, true
 	case ed.Old != nil && old == nil:
 		ev.Action = "mended"
@@ -85,7 +85,7 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 		// The story of a redaction must not tell what it took out.
 		plain := old
 		old = plain.RedactedAs(now)
-		if ev.Changes = schema.Changes(v.Masked(old), v.Masked(now)); old != plain {
+		if ev.Changes = schema.Changes(v.Masked(old), v.Masked(now)); old != plain || ed.Old.Withheld > ed.New.Withheld && schema.IsRedacted(now) {
 			ev.Changes = append(ev.Changes, schema.FieldChange{Field: "text", New: "redacted"})
 		}
 		ev.Notes, ev.NotesRemoved = schema.NewNotes(old.Notes, now.Notes), schema.NewNotes(now.Notes, old.Notes)

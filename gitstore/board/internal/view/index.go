@@ -51,7 +51,7 @@ func (ix *Index) Next(snap *store.Snapshot, remote *share.Known, seen *live.Seen
 	kept := maps.Clone(ix.resolved)
 	ix.mu.Unlock()
 	next := newIndex(snap, remote, seen)
-	if len(kept) > 0 && snap.Heads.Since(ix.Snap.Heads, func(id string) { delete(kept, id) }) {
+	if len(kept) > 0 && slices.Equal(snap.Secrets(), ix.Snap.Secrets()) && snap.Heads.Since(ix.Snap.Heads, func(id string) { delete(kept, id) }) {
 		next.resolved = kept
 	}
 	return next
@@ -88,7 +88,7 @@ func (ix *Index) resolve(id string, local *record.Record) Entry {
 	e, ok := ix.resolved[id]
 	if !ok || e.Local != local || !maps.Equal(e.Heads.Lost, ix.Lost[id]) {
 		t := overlay.Of(ix.input(id, local, true))
-		e = Entry{t.Shown, local, t, t.Deleted}
+		e = Entry{ix.Snap.Secrets().FromTask(t.Shown), local, t, t.Deleted}
 		ix.resolved[id] = e
 	}
 	return e
@@ -120,7 +120,14 @@ func (ix *Index) Entry(id string) (Entry, bool) {
 		e := ix.resolve(id, local)
 		return e, e.Task != nil
 	}
-	return FileEntry(local), local != nil
+	return ix.fileEntry(local), local != nil
+}
+
+// fileEntry is [FileEntry] without what has been redacted.
+func (ix *Index) fileEntry(r *record.Record) Entry {
+	e := FileEntry(r)
+	e.Task = ix.Snap.Secrets().FromTask(e.Task)
+	return e
 }
 
 // Committed is entry without this checkout's uncommitted changes: the task as the other checkouts find it.
@@ -130,7 +137,7 @@ func (ix *Index) Committed(id string) (Entry, bool) {
 		return ix.Entry(id)
 	}
 	t := overlay.Of(ix.input(id, local, false))
-	return Entry{t.Shown, local, t, t.Deleted}, t.Shown != nil
+	return Entry{ix.Snap.Secrets().FromTask(t.Shown), local, t, t.Deleted}, t.Shown != nil
 }
 
 // Entries yields every task, deleted ones too, in no order.
@@ -139,7 +146,7 @@ func (ix *Index) Entries() iter.Seq[Entry] {
 		tasks := ix.Snap.Tasks()
 		contested := ix.contested()
 		for r := range tasks {
-			if _, ok := contested[r.ID]; !ok && !yield(FileEntry(r)) {
+			if _, ok := contested[r.ID]; !ok && !yield(ix.fileEntry(r)) {
 				return
 			}
 		}
@@ -224,7 +231,7 @@ func (ix *Index) parts() iter.Seq[string] {
 func (ix *Index) findDeletions() map[string]*schema.Deletion {
 	latest := map[string]*schema.Deletion{}
 	for r := range ix.Snap.Deletions() {
-		d := r.Deletion
+		d := ix.Snap.Secrets().FromDeletion(r.Deletion)
 		for _, id := range d.IDs {
 			if old := latest[id]; old == nil || d.At.After(old.At) || d.At.Equal(old.At) && d.ID > old.ID {
 				latest[id] = d

@@ -48,7 +48,7 @@ func (v *View) Memory(m *schema.Memory) *schema.Memory {
 	if !v.MayRead() {
 		return &schema.Memory{ID: m.ID, Kind: m.Kind}
 	}
-	return m
+	return v.Snap.Secrets().FromMemory(m)
 }
 
 // ItemsByID skips the ids that the caller cannot see.
@@ -62,9 +62,9 @@ func (v *View) ItemsByID(ids ...string) []answer.Item {
 	return items
 }
 
-// Masked leaves out of t its links to tasks that are hidden from the caller.
+// Masked leaves out of t what has been redacted, and its links to tasks that are hidden from the caller.
 func (v *View) Masked(t *schema.Task) *schema.Task {
-	if !v.Confined() {
+	if t = v.Snap.Secrets().FromTask(t); !v.Confined() {
 		return t
 	}
 	masked := *t

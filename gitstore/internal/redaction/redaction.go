@@ -1,0 +1,173 @@
+// Package redaction knows which texts have been redacted, so that Baton never writes or serves them again,
+// and keeps no form of them. A redaction commits a flag: a file with a random name and a fixed text. The commit
+// that brought the flag shows what was taken out, and a clone remembers only where git has that anyway.
+package redaction
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"baton/gitstore/internal/archive"
+	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/layout"
+	"baton/gitstore/internal/live"
+	"baton/gitstore/internal/proposal"
+	"baton/schema"
+)
+
+// FlagText is in every flag, for whoever finds the file in a review.
+const FlagText = "The commit that added this file redacted a text. While it is here, Baton does not write or show that text.\n"
+
+// LargestFile bounds the files that are searched for a secret.
+const LargestFile = 16 * schema.MaxFile
+
+// Place is where git has a secret.
+type Place struct {
+	Blob string `json:"blob"`
+	schema.Spot
+	// Spare marks a place with the same text as the one before, in case git prunes that.
+	Spare bool `json:"spare,omitempty"`
+}
+
+// entry is what a clone knows of one flag.
+type entry struct {
+	Places []Place `json:"places"`
+	// MadeOn is the ref on which this clone made the redaction, until the default branch has its flag.
+	MadeOn string `json:"made_on,omitempty"`
+	// Shallow means that the places were looked for in a history that was cut.
+	Shallow bool `json:"shallow,omitempty"`
+}
+
+type entries struct {
+	ByFlag map[string]entry `json:"by_flag"`
+}
+
+// Ledger is a clone's knowledge of its redactions.
+type Ledger struct {
+	archive *archive.Archive
+	file    *live.File[entries]
+}
+
+// Open touches no file.
+func Open(a *archive.Archive) *Ledger {
+	return &Ledger{a, live.NewFile[entries](filepath.Join(a.Repo.StateDir(), "redactions.json"))}
+}
+
+// Record notes a redaction that is about to be committed on a ref, so that it counts in every worktree at once.
+func (l *Ledger) Record(flag, ref string, places []Place) error {
+	return l.save(flag, entry{Places: places, MadeOn: ref})
+}
+
+func (l *Ledger) save(flag string, e entry) error {
+	return l.file.Update(func(all *entries) error {
+		if all.ByFlag == nil {
+			all.ByFlag = map[string]entry{}
+		}
+		all.ByFlag[flag] = e
+		return nil
+	})
+}
+
+// Secrets lists what has been redacted in this clone, or by a flag in one of some tasks folders: landed are
+// the default branch's, and own are this checkout's. Another head, which may be a stranger's, has no say.
+func (l *Ledger) Secrets(landed, own []git.OID) (secrets schema.Secrets) {
+	known, onDefault := l.file.Read().ByFlag, l.flagsIn(landed...)
+	flags := l.flagsIn(own...)
+	maps.Copy(flags, onDefault)
+	for flag, e := range known {
+		if e.MadeOn != "" && !flags[flag] && !l.isTakenBack(flag, e.MadeOn) {
+			flags[flag] = true
+		}
+	}
+	for flag := range flags {
+		e, found := known[flag]
+		stale, landing := !found || e.Shallow && !l.archive.Repo.Shallow(), e.MadeOn != "" && onDefault[flag]
+		var err error
+		if stale {
+			e.Shallow = l.archive.Repo.Shallow()
+			e.Places, err = l.find(flag)
+		}
+		if e.MadeOn = ""; err == nil && (stale || landing) {
+			_ = l.save(flag, e) // a clone that cannot be written to looks each time
+		}
+		secrets = append(secrets, l.read(e.Places)...)
+	}
+	slices.SortFunc(secrets, func(a, b schema.Secret) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	return slices.Compact(secrets)
+}
+
+// flagsIn passes over a folder that cannot be read, which is reported with its head.
+func (l *Ledger) flagsIn(folders ...git.OID) map[string]bool {
+	flags := map[string]bool{}
+	for _, tasks := range slices.Compact(folders) {
+		dir, _ := l.archive.Repo.Lookup(tasks, strings.TrimSuffix(layout.RedactionsDir, "/"))
+		if !dir.IsDir() {
+			continue
+		}
+		files, _ := l.archive.Repo.ReadTree(dir.ID)
+		for _, f := range files {
+			if f.Name[0] != '.' {
+				flags[f.Name] = true
+			}
+		}
+	}
+	return flags
+}
+
+// isTakenBack reports whether a ref is there and lacks a flag, as after `git revert`.
+func (l *Ledger) isTakenBack(flag, name string) bool {
+	ref, _ := l.archive.Repo.Ref(name)
+	tasks, _ := l.archive.TasksOf(ref.Commit)
+	return ref.Commit != "" && !l.flagsIn(tasks)[flag]
+}
+
+// read passes over what git has pruned.
+func (l *Ledger) read(places []Place) (secrets schema.Secrets) {
+	for _, p := range places {
+		if p.Spare && secrets != nil {
+			continue
+		}
+		blob, _ := git.ParseOID(p.Blob)
+		data, _ := l.archive.Repo.ReadBlob(blob, LargestFile)
+		if secret, ok := p.Read(data); ok {
+			secrets = append(secrets, secret)
+		}
+	}
+	return secrets
+}
+
+// find works out what the commits that brought a flag took out. One may be a squash, with other changes beside.
+func (l *Ledger) find(flag string) (places []Place, err error) {
+	repo := l.archive.Repo
+	args := []string{"--literal-pathspecs", "rev-list", "--all", "--no-merges", "--", layout.Path(layout.RedactionsDir + flag)}
+	out, err := repo.Run(context.Background(), git.Command{Args: args})
+	found := map[schema.Secret]bool{}
+	for hex := range strings.FieldsSeq(string(out)) {
+		id, _ := git.ParseOID(hex)
+		commit, err := repo.ReadCommit(id)
+		if err != nil {
+			return nil, err
+		}
+		changes, err := proposal.Between(l.archive, cmp.Or(commit.Parents...), id, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			if c.Old == nil || c.New == nil {
+				continue
+			}
+			plain, _ := repo.ReadBlob(c.Old.Blob, LargestFile) // what is too large was not redacted
+			marked, _ := repo.ReadBlob(c.New.Blob, LargestFile)
+			for _, secret := range schema.TakenFromFile(plain, marked) {
+				if spot, ok := secret.SpotIn(plain); ok && !found[secret] {
+					places, found[secret] = append(places, Place{Blob: c.Old.Blob.String(), Spot: spot}), true
+				}
+			}
+		}
+	}
+	return places, err
+}
