@@ -19,7 +19,7 @@ import (
 	"baton/schema/phrase"
 )
 
-// TidyRequest asks for a branch's task commits to be folded into one.
+// TidyRequest asks for a branch's task commits to be folded together.
 type TidyRequest struct {
 	// DryRun reports what would be done, and changes nothing.
 	DryRun bool

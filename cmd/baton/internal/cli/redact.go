@@ -20,9 +20,10 @@ func newRedactCmd(a *app) *cobra.Command {
 		Use:        "redact TEXT...",
 		SuggestFor: []string{"scrub", "purge"},
 		Short:      "Take a secret out of the board",
-		Long: `Take a text out of every task and memory in this checkout, the trash too, in one
+		Long: `Take a text out of every file in this checkout's .tasks/, the trash too, in one
 commit; and out of Baton's caches, drafts and messages, and the state that
-machines share. Merging an older branch does not bring it back.
+machines share. From then on Baton neither writes nor shows it, and check fails
+if a merge has brought it back. To take a redaction back, use git revert.
 
 History is not rewritten. The commits that still hold the text are listed, and
 a secret that was in one must be rotated.

@@ -20,9 +20,10 @@ func newTidyCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:        "tidy",
 		SuggestFor: []string{"squash", "fold"},
-		Short:      "Fold this branch's task commits into one, after the code",
+		Short:      "Fold this branch's task commits together, after the code",
 		Long: `Rewrite this branch as its code commits, each with an Implements trailer for the
-task that was held, and then one commit with all that it did to the board.
+task that was held, and then Baton's own commits, folded into as few as tell the
+same log: mostly one. A commit in which a person changed the board stays whole.
 
 Only commits since the last merge that are not pushed and that no other branch
 has are rewritten. Your files and what you have staged stay as they are.`,
