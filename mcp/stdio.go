@@ -3,6 +3,7 @@ package mcp
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -46,7 +47,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, open func() (*
 	if err != nil {
 		return err
 	}
-	err = session.Wait()
+	err = cmp.Or(session.Wait(), conn.writeFailure())
 	select {
 	case failure := <-readErr:
 		return errors.Join(err, failure)
@@ -65,8 +66,9 @@ type lineConn struct {
 	connected context.Context // ends when nothing more can be written
 	hangUp    context.CancelFunc
 
-	writing sync.Mutex
-	out     io.Writer
+	writing  sync.Mutex
+	out      io.Writer
+	writeErr error
 
 	mu         sync.Mutex
 	unanswered map[jsonrpc.ID]bool // whether the client still wants the answer
@@ -163,9 +165,17 @@ func (c *lineConn) writeLine(data []byte) error {
 	defer c.writing.Unlock()
 	_, err := c.out.Write(append(data, '\n'))
 	if err != nil {
+		c.writeErr = err
 		c.hangUp()
 	}
 	return err
+}
+
+// writeFailure is why a line could not be written. The SDK drops that error if it sees the hang-up first.
+func (c *lineConn) writeFailure() error {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	return c.writeErr
 }
 
 // refuse answers a line that cannot be passed on. A nil id is written as null.
