@@ -159,7 +159,7 @@ func (p *proposing) chooseBranch(ctx context.Context, name string) error {
 	for _, open := range p.v.Snap.Heads.Proposals {
 		shared := p.sharedWith(open)
 		switch root, err := p.checkoutOf(open.Branch); {
-		case len(open.Open) == 0 || shared == nil && name != open.Branch:
+		case open.Landed || shared == nil && name != open.Branch:
 			continue
 		case err != nil:
 			return err

@@ -33,6 +33,9 @@ var moves = []struct {
 	{"open", 3, func(t *turn) { t.set("open", false) }},
 	{"done", 3, func(t *turn) { t.set("done", false) }},
 	{"block", 1, func(t *turn) { t.set("blocked", false) }},
+	{"cancel", 1, func(t *turn) { t.set("cancelled", false) }},
+	{"criteria", 1, (*turn).setCriteria},
+	{"tick", 1, (*turn).tick},
 	{"pull", 3, (*turn).pull},
 	{"note", 3, (*turn).note},
 	{"edit", 1, (*turn).edit},
@@ -42,6 +45,15 @@ var moves = []struct {
 	{"sync", 1, func(t *turn) { t.sync(t.agent) }},
 	{"clock", 1, func(t *turn) { t.now = t.now.Add(time.Duration(t.step.other%240-180) * time.Minute) }},
 
+	{"undo", 2, (*turn).undo},
+	{"recover", 2, (*turn).recover},
+	{"leak", 1, (*turn).leak},
+	{"redact", 1, (*turn).redact},
+	{"tidy", 3, (*turn).tidy},
+	{"propose", 2, (*turn).propose},
+	{"land a proposal", 1, (*turn).landProposal},
+
+	{"commit code", 2, (*turn).commitCode},
 	{"merge peer", 3, func(t *turn) { t.git(t.agent, "merge", "--no-edit", t.peer.branch) }},
 	{"rebase", 2, func(t *turn) { t.git(t.agent, "rebase", "main") }},
 	{"land", 2, func(t *turn) { t.git(t.main, "merge", "--no-edit", t.branch) }},
@@ -127,6 +139,26 @@ func (t *turn) set(status string, force bool) {
 	if ok && (res.Effect == board.Changed || status == "in_progress") {
 		t.moved(res.Item, holders, force)
 	}
+	if ok && res.Effect == board.Changed && status == "done" && res.Item.Unmet() != nil {
+		t.breaks("%s was finished with an unmet criterion", t.id)
+	}
+}
+
+func (t *turn) setCriteria() {
+	criteria := []string{"It works", fmt.Sprint("It does ", t.step.other%3)}
+	if res, ok := t.update(board.UpdateRequest{Fields: board.Fields{Criteria: criteria}}); ok {
+		if t.sawHold(res.Item); !slices.Equal(res.Item.Criteria, criteria) {
+			t.breaks("the criteria were set to %q, and are %q", criteria, res.Item.Criteria)
+		}
+	}
+}
+
+func (t *turn) tick() {
+	if res, ok := t.update(board.UpdateRequest{Met: []string{"all"}}); ok {
+		if t.sawHold(res.Item); res.Item.Unmet() != nil {
+			t.breaks("all criteria were ticked, and %v are unmet", res.Item.Unmet())
+		}
+	}
 }
 
 func (t *turn) pull() {
@@ -184,6 +216,14 @@ func (t *turn) restore() {
 	t.withBoard(t.agent, func(b *board.Board) {
 		t.allowed(second(b.Restore(t.t.Context(), t.call(), board.RestoreRequest{IDs: []string{t.id}})))
 	})
+}
+
+// commitCode has a message whose last paragraph git would take for trailers.
+func (t *turn) commitCode() {
+	name := fmt.Sprint("code", len(t.story))
+	t.Write(name, "package code\n")
+	t.git(t.agent, "add", name)
+	t.git(t.agent, "commit", "-q", "-m", "Write "+name, "-m", []string{"https://example.com/1", "std::vector", "Fixes:  #1"}[t.step.other%3])
 }
 
 func (t *turn) squash() bool {

@@ -2,11 +2,14 @@ package simulation
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	"baton/gitstore/access"
 	"baton/gitstore/board"
 	"baton/gitstore/board/internal/boardtest"
 	"baton/schema"
@@ -66,6 +69,7 @@ func (w *world) check(c *clone, hear bool) {
 				first[id], firstBy[id] = it, a
 			}
 		}
+		w.checkRedacted(a, items)
 		for _, note := range slices.Sorted(maps.Keys(c.notes)) {
 			it := items[c.notes[note]]
 			if it.Task == nil && a == c.agents[0] && strings.HasPrefix(c.notes[note], "t") || it.Task != nil && !slices.ContainsFunc(it.Notes, func(n schema.Note) bool { return n.Text == note }) {
@@ -73,6 +77,33 @@ func (w *world) check(c *clone, hear bool) {
 			}
 		}
 	}
+}
+
+// checkRedacted requires that a checkout which has a redaction serves its text nowhere.
+func (w *world) checkRedacted(a *agent, items map[string]board.Item) {
+	for _, secret := range slices.Sorted(maps.Keys(a.clone.redacted)) {
+		if _, err := os.Stat(a.Path(a.clone.redacted[secret])); err != nil {
+			continue
+		}
+		if served := boardtest.Describe(slices.Collect(maps.Values(items))) + w.logOf(a); strings.Contains(served, secret) {
+			w.breaks("%s is served %s:\n%s", a, secret, served)
+		}
+	}
+}
+
+// logOf has a line for each event, without its commit.
+func (w *world) logOf(a *agent) (text string) {
+	w.withBoard(a, func(b *board.Board) {
+		page, err := b.History(w.t.Context(), board.Call{Caller: access.Caller{Owner: true}}, board.HistoryRequest{})
+		w.must(err)
+		for _, ev := range page.Events {
+			ev.Commit = ""
+			line, err := json.Marshal(ev)
+			w.must(err)
+			text += string(line) + "\n"
+		}
+	})
+	return text
 }
 
 func (w *world) hear(a *agent) {

@@ -20,7 +20,6 @@ var pulls = flag.Int("pulls", 50, "how many pull requests the talkative team mak
 type team struct {
 	*world
 	*rand.Rand
-	host    *gittest.Repo
 	lead    *agent
 	workers []*agent
 	// working has the task of each worker's open pull request.
@@ -31,7 +30,7 @@ type team struct {
 
 func newTeam(t *testing.T, tasks int) *team {
 	tm := &team{
-		world: &world{t: t, now: time.Date(2026, 8, 24, 9, 0, 0, 0, time.UTC)}, Rand: rand.New(rand.NewPCG(*first, 0)), host: gittest.New(t),
+		world: &world{t: t, now: time.Date(2026, 8, 24, 9, 0, 0, 0, time.UTC), host: gittest.New(t)}, Rand: rand.New(rand.NewPCG(*first, 0)),
 		working: map[*agent]string{}, notes: map[string]string{}, labels: map[string]string{},
 	}
 	tm.host.Git("config", "receive.denyCurrentBranch", "updateInstead")

@@ -21,6 +21,7 @@ type world struct {
 	ids    int
 	names  int
 	shared bool
+	host   *gittest.Repo
 	clones []*clone
 	agents []*agent
 	tasks  []string
@@ -35,6 +36,11 @@ type clone struct {
 	left []string
 	// notes has the task of each acknowledged note that nobody has asked git to drop.
 	notes map[string]string
+	// leaked are the secrets that its agents have written, and redacted has the flag of each that it has taken out.
+	leaked   []string
+	redacted map[string]string
+	// proposals are the branches that `propose` has made.
+	proposals []string
 }
 
 // agent works in one worktree, and believes only what it is told.
@@ -56,9 +62,15 @@ func (a *agent) call() board.Call {
 	return board.Call{Caller: access.Caller{Scopes: access.Read | access.Write}, Agent: a.name}
 }
 
+// owner is the call of whoever has a shell in the clone.
+func (a *agent) owner() board.Call {
+	return board.Call{Caller: access.Caller{Owner: true}, Agent: a.name}
+}
+
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{t: t, now: time.Date(2026, 8, 24, 9, 0, 0, 0, time.UTC), shared: seed%2 == 1}
 	host := gittest.New(t)
+	w.host = host
 	config := "format: 2\nlease: 10000h\n" // no hold lapses, however the clock jumps
 	if w.shared {
 		config += "remote: origin\n"
@@ -92,7 +104,7 @@ func newWorld(t *testing.T, seed uint64) *world {
 }
 
 func (w *world) addClone(host *gittest.Repo, name string, agents ...string) {
-	c := &clone{name: name, notes: map[string]string{}}
+	c := &clone{name: name, notes: map[string]string{}, redacted: map[string]string{}}
 	w.clones = append(w.clones, c)
 	repo := host.Clone()
 	repo.Write(".git/config", repo.Read(".git/config")+fmt.Sprintf("[baton]\nmachine = %s\nremoteTimeout = 120\n", name))

@@ -21,8 +21,10 @@ const ProposalKey = "batonProposal"
 type Proposal struct {
 	Branch string
 	Commit git.OID
-	// Open has, by key, its changes that the upstream has not had. It is empty once all have landed.
+	// Open has, by key, its changes that the upstream has not had.
 	Open map[string]proposal.Change
+	// Landed means that the upstream has had them all. Commits that cancel each other out must themselves be merged.
+	Landed bool
 }
 
 // findProposals looks among heads, and returns the tips of the proposals that are open.
@@ -37,7 +39,7 @@ func (t *Tracker) findProposals(s *Set, heads []*head, trunk []git.OID) (tips []
 		}
 	}
 	for _, p := range s.Proposals {
-		if len(p.Open) > 0 {
+		if !p.Landed {
 			tips = append(tips, p.Commit)
 		}
 	}
@@ -58,6 +60,7 @@ func (t *Tracker) examine(s *Set, h *head, trunk []git.OID) error {
 		return err
 	}
 	maps.DeleteFunc(changes, func(_ string, c proposal.Change) bool { return cmp.Or(c.New, c.Old).Kind == layout.Other })
+	cancelsOut := len(changes) == 0 && len(whole.ours) > 0
 	// What a branch has once had stays landed, also if it is changed back there.
 	lacking := func(tip git.OID) error {
 		since, err := t.graph.diverge([]git.OID{h.commit}, []git.OID{tip})
@@ -68,7 +71,7 @@ func (t *Tracker) examine(s *Set, h *head, trunk []git.OID) error {
 	if err := lacking(trunk[len(trunk)-1]); err != nil {
 		return err
 	}
-	s.Proposals = append(s.Proposals, Proposal{h.name, h.commit, maps.Clone(changes)})
+	s.Proposals = append(s.Proposals, Proposal{h.name, h.commit, maps.Clone(changes), len(changes) == 0 && !cancelsOut})
 	if len(trunk) > 1 {
 		err = lacking(trunk[0])
 	}

@@ -88,7 +88,7 @@ func (s *Snapshot) History() *history.History {
 	h := s.Checkout.History()
 	h.Secrets = s.Secrets()
 	for _, p := range s.Heads.Proposals {
-		if len(p.Open) > 0 && s.OnDefault() {
+		if !p.Landed && s.OnDefault() {
 			h.Proposed = append(h.Proposed, p.Commit.String())
 		}
 	}
@@ -103,7 +103,7 @@ func proposedConfig(set *neighbour.Set) *record.Record {
 // unmarkLanded takes the mark from the proposals that have landed, which spares later calls finding that out.
 func (s *Store) unmarkLanded(ctx context.Context, set *neighbour.Set) (err error) {
 	for _, p := range set.Proposals {
-		if len(p.Open) == 0 {
+		if p.Landed {
 			err = errors.Join(err, s.repo.SetConfig(ctx, "branch."+p.Branch+"."+neighbour.ProposalKey, "false"))
 		}
 	}
