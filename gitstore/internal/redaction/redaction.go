@@ -22,6 +22,9 @@ import (
 // FlagText is in every flag, for whoever finds the file in a review.
 const FlagText = "The commit that added this file redacted a text. While it is here, Baton does not write or show that text.\n"
 
+// FlagExt ends a flag's name. Without it, an earlier release would advise moving the file away as a stray task.
+const FlagExt = ".flag"
+
 // LargestFile bounds the files that are searched for a secret.
 const LargestFile = 16 * schema.MaxFile
 
@@ -110,7 +113,7 @@ func (l *Ledger) flagsIn(folders ...git.OID) map[string]bool {
 		}
 		files, _ := l.archive.Repo.ReadTree(dir.ID)
 		for _, f := range files {
-			if f.Name[0] != '.' {
+			if strings.HasSuffix(f.Name, FlagExt) {
 				flags[f.Name] = true
 			}
 		}

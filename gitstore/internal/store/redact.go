@@ -143,9 +143,9 @@ func (tx *Tx) flag(req Redaction) error {
 	if req.InGit.Places == nil || slices.Contains(tx.Secrets(), req.Secret) {
 		return nil
 	}
-	id := tx.NewID()
-	tx.staged[layout.RedactionsDir+id] = []byte(redaction.FlagText)
-	return tx.redactions.Record(id, cmp.Or(tx.head.Ref, "a detached HEAD"), req.InGit.Places)
+	name := tx.NewID() + redaction.FlagExt
+	tx.staged[layout.RedactionsDir+name] = []byte(redaction.FlagText)
+	return tx.redactions.Record(name, cmp.Or(tx.head.Ref, "a detached HEAD"), req.InGit.Places)
 }
 
 // beyondRedaction says why a file that may have a secret cannot be rid of it, or is "".
