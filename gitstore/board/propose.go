@@ -40,6 +40,8 @@ type Proposed struct {
 	Landed int `json:"landed,omitempty"`
 	// Extended means that Branch is an earlier proposal, on which these commits build.
 	Extended bool `json:"extended,omitempty"`
+	// Rebuilt means that part of that proposal has landed, so that the rest has new commits, and the push must be forced.
+	Rebuilt bool `json:"rebuilt,omitempty"`
 }
 
 // Propose is for a default branch that takes only pull requests. It moves that branch's unpushed task commits to
@@ -72,6 +74,9 @@ type proposing struct {
 	// onto is the commit that moved goes on top of, and was is where Branch stands now, if it exists.
 	onto, was git.OID
 	moved     []movedCommit
+	// rebuilt is the tip of a proposal that is made again, and inherited counts its commits, with which moved begins.
+	rebuilt   git.OID
+	inherited int
 	filed     []string
 }
 
@@ -88,8 +93,8 @@ func planProposal(v *view.View, ctx context.Context, name string) (*proposing, e
 		return nil, answer.Errorf(Invalid, "", "%s is checked out in %s; run this there", p.From, root)
 	}
 	commits, err := p.past.Commits(ctx, p.local.Commit, p.upstream.Commit)
-	if err != nil || len(commits) == 0 {
-		return p, err
+	if err != nil {
+		return nil, err
 	}
 	span, err := p.past.Compare(ctx, p.upstream.Commit.String(), p.local.Commit.String())
 	if err != nil {
@@ -99,27 +104,46 @@ func planProposal(v *view.View, ctx context.Context, name string) (*proposing, e
 	if err := p.refuseCode(commits); err != nil {
 		return nil, err
 	}
-	if err := p.readCommits(); err != nil {
+	if p.moved, err = p.readCommits(p.local.Commit, p.fork); err != nil {
 		return nil, err
 	}
-	if err := p.chooseBranch(ctx, name); err != nil {
+	if err := p.joinProposal(ctx, name); err != nil || len(p.moved) == 0 {
+		return p, err
+	}
+	if err := p.nameBranch(ctx, name); err != nil {
 		return nil, err
 	}
-	p.Effect, p.Commits = Changed, len(commits)
+	total := len(commits) + p.inherited
+	p.Effect, p.Commits = Changed, total
 	if err := p.dropLanded(ctx); err != nil {
 		return nil, err
 	}
-	for _, id := range span.IDs {
-		if p.Commits > 0 && slices.ContainsFunc(p.moved, func(c movedCommit) bool { _, has := c.changes[id]; return has }) {
-			if p.Tasks = append(p.Tasks, id); p.past.TaskAt(span.From, id) == nil {
-				p.filed = append(p.filed, id)
+	p.Landed = total - p.Commits
+	if p.Commits == 0 {
+		p.Branch, p.Extended, p.Rebuilt = "", false, false
+	}
+	p.describeMoved()
+	return p, nil
+}
+
+// describeMoved lists the tasks and memories that the commits change.
+func (p *proposing) describeMoved() {
+	for i, c := range p.moved {
+		for key, change := range c.changes {
+			if !cmp.Or(change.New, change.Old).HasRecord() {
+				continue
+			}
+			p.Tasks = append(p.Tasks, key)
+			if change.Old == nil {
+				p.filed = append(p.filed, key)
 			}
 		}
+		if own, _ := message.Parse(c.Message); own.Verb == "redact" && i > 0 {
+			p.Warnings = append(p.Warnings, "the commits before the redaction may hold its text; run `baton tidy` on "+p.Branch+" before you push it")
+		}
 	}
-	if p.Landed = len(commits) - p.Commits; p.Commits == 0 {
-		p.Branch, p.Extended = "", false
-	}
-	return p, nil
+	slices.Sort(p.Tasks)
+	p.Tasks = slices.Compact(p.Tasks)
 }
 
 // checkoutOf is the worktree that has a branch checked out, or "".
@@ -139,7 +163,7 @@ func (p *proposing) refuseCode(commits []history.Commit) error {
 	var code []string
 	for _, c := range commits {
 		if c.Code && (len(c.Parents) < 2 || differs) {
-			code = append(code, short(c.ID.String())+" "+phrase.Clip(message.FirstLine(c.Message), 50))
+			code = append(code, short(c.ID.String())+" "+phrase.Clip(p.past.Secrets.From(message.FirstLine(c.Message)), 50))
 		}
 	}
 	if err != nil || code == nil && !differs {
@@ -153,25 +177,57 @@ func (p *proposing) git(ctx context.Context, args ...string) error {
 	return err
 }
 
-// chooseBranch takes an open proposal that is named, or that the commits build on: a second
-// pull request for the same task would conflict with it. Otherwise the branch is a new one.
-func (p *proposing) chooseBranch(ctx context.Context, name string) error {
+// joinProposal takes an open proposal that is named, that the commits build on, or that has partly
+// landed. Without that, a pull request for the same task would conflict.
+func (p *proposing) joinProposal(ctx context.Context, name string) error {
+	own := p.moved
 	for _, open := range p.v.Snap.Heads.Proposals {
-		shared := p.sharedWith(open)
-		switch root, err := p.checkoutOf(open.Branch); {
-		case open.Landed || shared == nil && name != open.Branch:
+		if open.Landed {
 			continue
-		case err != nil:
+		}
+		tip, diverged := p.tipOf(ctx, open)
+		stale, err := p.partlyLanded(ctx, tip)
+		root, rootErr := p.checkoutOf(open.Branch)
+		if err = cmp.Or(err, rootErr); err != nil {
 			return err
+		}
+		shared := sharedWith(own, open)
+		switch mends := stale != nil && name == "" && !p.Extended && root == ""; {
+		case shared == nil && name != open.Branch && !mends:
+			continue
 		case p.Extended:
 			return answer.Errorf(Conflict, "", "these commits build on two open proposals, %s and %s; land one of them first", p.Branch, open.Branch)
 		case name != "" && name != open.Branch:
-			return answer.Errorf(Conflict, "branch", "these commits change %s, as the open proposal %s does, so they must join it; leave the name out, or delete that branch", phrase.Some(shared), open.Branch)
+			return answer.Errorf(Conflict, "branch", "these commits build on %s, which the open proposal %s changes, so they must join it; leave the name out, or delete that branch", phrase.Some(shared), open.Branch)
 		case root != "":
 			return answer.Errorf(Conflict, "", "these commits must join the open proposal %s, which is checked out in %s; switch to another branch there", open.Branch, root)
+		case diverged:
+			return answer.Errorf(Conflict, "", "the proposal %s and its copy on the host each have commits that the other lacks; switch to it, pull or push, and propose again", open.Branch)
 		}
-		p.Branch, p.onto, p.was, p.Extended = open.Branch, open.Commit, open.Commit, true
+		p.Branch, p.onto, p.was, p.Extended = open.Branch, tip, open.Commit, true
+		if stale != nil {
+			p.onto, p.rebuilt, p.inherited, p.Rebuilt = p.upstream.Commit, tip, len(stale), true
+			p.moved = append(stale, own...)
+		}
 	}
+	return nil
+}
+
+// tipOf is a proposal's last commit, with those that a reviewer has added on the host.
+func (p *proposing) tipOf(ctx context.Context, open neighbour.Proposal) (tip git.OID, diverged bool) {
+	pushed, _ := p.past.Repo.Ref("refs/remotes/" + p.Remote + "/" + open.Branch) // it is empty if there is none
+	if pushed.Commit == "" {
+		return open.Commit, false
+	}
+	fork, _ := p.past.Fork(ctx, open.Commit, pushed.Commit)
+	if fork == open.Commit {
+		return pushed.Commit, false
+	}
+	return open.Commit, fork != pushed.Commit
+}
+
+// nameBranch names a new branch, unless the commits join a proposal.
+func (p *proposing) nameBranch(ctx context.Context, name string) error {
 	if p.Extended {
 		return nil
 	}
@@ -195,9 +251,9 @@ func (p *proposing) carryOut(s *session.Session, ctx context.Context) error {
 		why, err = "baton propose: moved to "+p.Branch, p.setBranch(s, ctx)
 	}
 	from := git.Head{Ref: "refs/heads/" + p.From, Commit: p.local.Commit}
-	if err == nil && p.v.Snap.OnDefault() {
+	if err == nil && p.v.Snap.OnDefault() && from.Commit != p.fork {
 		err = s.Move(ctx, from, p.fork, why)
-	} else if err == nil {
+	} else if err == nil && !p.v.Snap.OnDefault() {
 		err = p.git(ctx, "update-ref", "-m", why, from.Ref, p.upstream.Commit.String(), from.Commit.String())
 	}
 	if err != nil && !errors.Is(err, git.ErrUnsynced) {

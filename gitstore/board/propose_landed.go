@@ -8,10 +8,12 @@ import (
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/message"
 	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/proposal"
 	"baton/gitstore/internal/record"
+	"baton/schema"
 )
 
 // movedCommit is one of the default branch's own commits.
@@ -22,32 +24,71 @@ type movedCommit struct {
 	files []git.File
 }
 
-// readCommits lists those from the fork on, oldest first. The last merge stands for all that came before it.
-func (p *proposing) readCommits() error {
-	for id := p.local.Commit; id != p.fork; {
+// readCommits lists those from fork up to tip, oldest first. The last merge stands for all that came before it.
+func (p *proposing) readCommits(tip, fork git.OID) (commits []movedCommit, err error) {
+	for id := tip; id != fork; {
 		c, err := p.past.Repo.ReadCommit(id)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if id = p.fork; len(c.Parents) == 1 {
+		id = fork
+		if len(c.Parents) == 1 {
 			id = c.Parents[0]
 		}
 		changes, err := proposal.Between(p.past.Archive, id, c.ID, nil)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		p.moved = append(p.moved, movedCommit{Commit: c, changes: changes})
+		commits = append(commits, movedCommit{Commit: c, changes: changes})
 	}
-	slices.Reverse(p.moved)
-	return nil
+	slices.Reverse(commits)
+	return commits, nil
 }
 
-// sharedWith lists what both the commits and an open proposal change, unless they only write the same file.
-func (p *proposing) sharedWith(open neighbour.Proposal) (shared []string) {
-	for _, c := range p.moved {
+// wentInto reports whether one of versions, which are by key, has c's change to key.
+// A deletion's log file has a name of its own, so where that has landed, the whole commit has.
+func (c movedCommit) wentInto(versions map[string][]*record.Record, key string) bool {
+	for other, change := range c.changes {
+		isLog := change.New != nil && change.New.Kind == layout.Deletion && len(c.Parents) == 1
+		if (other == key || isLog) && slices.ContainsFunc(versions[other], change.WentInto) {
+			return true
+		}
+	}
+	return false
+}
+
+// partlyLanded returns the commits of an open proposal if the upstream has had one of their changes, and otherwise nil.
+// A host would find a conflict in such a proposal.
+func (p *proposing) partlyLanded(ctx context.Context, tip git.OID) ([]movedCommit, error) {
+	fork, err := p.past.Fork(ctx, tip, p.upstream.Commit)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := p.readCommits(tip, fork)
+	versions, readErr := p.versionsOf(ctx, commits, tip, p.upstream.Commit)
+	for _, c := range commits {
+		for key, change := range c.changes {
+			if cmp.Or(change.New, change.Old).HasRecord() && c.wentInto(versions, key) {
+				return commits, nil
+			}
+		}
+	}
+	return nil, cmp.Or(err, readErr)
+}
+
+// sharedWith lists what both the commits and an open proposal change, unless they only write the same file,
+// and the proposal's new tasks that the commits link to.
+func sharedWith(moved []movedCommit, open neighbour.Proposal) (shared []string) {
+	for _, c := range moved {
 		for key, change := range c.changes {
 			if theirs, both := open.Open[key]; both && !proposal.Same(theirs.New, change.New) {
 				shared = append(shared, cmp.Or(change.New, change.Old).ID)
+			}
+			task := cmp.Or(change.New.Subject(), new(schema.Task))
+			for _, id := range append([]string{task.Parent}, task.DependsOn...) {
+				if theirs, proposed := open.Open[id]; proposed && theirs.Old == nil {
+					shared = append(shared, id)
+				}
 			}
 		}
 	}
@@ -58,7 +99,7 @@ func (p *proposing) sharedWith(open neighbour.Proposal) (shared []string) {
 // dropLanded leaves the commits as they are if they are the only ones to touch their files. Otherwise
 // it makes their changes again on top of p.onto, but for those that it or the upstream has had.
 func (p *proposing) dropLanded(ctx context.Context) error {
-	versions, err := p.landedVersions(ctx)
+	versions, err := p.versionsOf(ctx, p.moved, cmp.Or(p.rebuilt, p.local.Commit), p.upstream.Commit, p.onto)
 	if err != nil {
 		return err
 	}
@@ -71,12 +112,14 @@ func (p *proposing) dropLanded(ctx context.Context) error {
 		return err
 	}
 	// Once a change has been kept, the later ones build on it, though the upstream may have had their values too.
-	kept := map[string]bool{}
+	kept, squashed := map[string]bool{}, p.squashed(versions)
 	for i := range p.moved {
 		c := &p.moved[i]
+		var landed []string
 		for _, key := range slices.Sorted(maps.Keys(c.changes)) {
-			if !kept[key] && (i < carried[key] || slices.ContainsFunc(versions[key], c.changes[key].IsIn)) {
-				delete(c.changes, key)
+			isCarried := i >= p.inherited && i < carried[key] || i < squashed[key]
+			if !kept[key] && (isCarried || c.wentInto(versions, key) || replay.Has(key, c.changes[key])) {
+				landed = append(landed, key)
 				continue
 			}
 			files, err := replay.Apply(key, c.changes[key])
@@ -85,17 +128,20 @@ func (p *proposing) dropLanded(ctx context.Context) error {
 			}
 			c.files, kept[key] = append(c.files, files...), true
 		}
+		for _, key := range landed {
+			delete(c.changes, key)
+		}
 	}
 	p.moved = slices.DeleteFunc(p.moved, func(c movedCommit) bool { return c.files == nil })
 	p.Commits = len(p.moved)
 	return nil
 }
 
-// landedVersions lists the versions that the upstream and p.onto have given, since the fork, to what the commits change.
-func (p *proposing) landedVersions(ctx context.Context) (map[string][]*record.Record, error) {
+// versionsOf lists the versions that the commits of tips, which since lacks, have given to what moved changes.
+func (p *proposing) versionsOf(ctx context.Context, moved []movedCommit, since git.OID, tips ...git.OID) (map[string][]*record.Record, error) {
 	var ids []git.OID
-	for _, tip := range slices.Compact([]git.OID{p.upstream.Commit, p.onto}) {
-		commits, err := p.past.Commits(ctx, tip, p.local.Commit)
+	for _, tip := range slices.Compact(tips) {
+		commits, err := p.past.Commits(ctx, tip, since)
 		if err != nil {
 			return nil, err
 		}
@@ -104,12 +150,25 @@ func (p *proposing) landedVersions(ctx context.Context) (map[string][]*record.Re
 		}
 	}
 	keys := map[string]bool{}
-	for _, c := range p.moved {
+	for _, c := range moved {
 		for key := range c.changes {
 			keys[key] = true
 		}
 	}
 	return proposal.Versions(p.past.Archive, ids, func(key string) bool { return keys[key] })
+}
+
+// squashed counts, for each task, the commits up to the last whose very version has landed. That version has all before it.
+func (p *proposing) squashed(versions map[string][]*record.Record) map[string]int {
+	counts := map[string]int{}
+	for i, c := range p.moved {
+		for key, change := range c.changes {
+			if slices.ContainsFunc(versions[key], func(r *record.Record) bool { return proposal.Same(r, change.New) && change.WentInto(r) }) {
+				counts[key] = i + 1
+			}
+		}
+	}
+	return counts
 }
 
 // carried counts, for each task, the first commits that a branch was made on top of whose version has landed.
@@ -138,6 +197,9 @@ func (p *proposing) carried(ctx context.Context, versions map[string][]*record.R
 		id, _ := git.ParseOID(tip) // a task has been read from it
 		fork, forkErr := p.past.Fork(ctx, id, p.local.Commit)
 		for _, key := range landed {
+			if proposal.Same(p.past.TaskAt(tip, key), p.past.TaskAt(fork.String(), key)) {
+				continue // the branch has not gone on, so the same version upstream may be there by chance
+			}
 			counts[key] = max(counts[key], 1+slices.IndexFunc(p.moved, func(c movedCommit) bool { return c.ID == fork }))
 		}
 		err = cmp.Or(err, forkErr)

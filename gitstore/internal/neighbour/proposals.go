@@ -71,6 +71,10 @@ func (t *Tracker) examine(s *Set, h *head, trunk []git.OID) error {
 	if err := lacking(trunk[len(trunk)-1]); err != nil {
 		return err
 	}
+	if len(changes) > 0 && t.isClosed(h.name) {
+		s.closed = append(s.closed, h.name)
+		return nil
+	}
 	s.Proposals = append(s.Proposals, Proposal{h.name, h.commit, maps.Clone(changes), len(changes) == 0 && !cancelsOut})
 	if len(trunk) > 1 {
 		err = lacking(trunk[0])
@@ -78,6 +82,15 @@ func (t *Tracker) examine(s *Set, h *head, trunk []git.OID) error {
 	maps.Copy(s.proposed, changes)
 	return err
 }
+
+// isClosed reports whether a branch was pushed, and the host has deleted it since, as it does after a merge.
+func (t *Tracker) isClosed(branch string) bool {
+	follows, _ := t.archive.Repo.Config("branch." + branch + ".merge") // a config that cannot be read has failed the call
+	return follows == heads+branch && PushedTo(t.archive.Repo, branch) == ""
+}
+
+// Closed names the proposals that the host has closed without some of their changes. They are branches like any other.
+func (s *Set) Closed() []string { return s.closed }
 
 func (t *Tracker) differInCode(a, b git.OID) (bool, error) {
 	from, fromErr := t.archive.Repo.ReadCommit(a)

@@ -20,6 +20,7 @@ type Set struct {
 	// Proposals are in the order of their names.
 	Proposals []Proposal
 	proposed  map[string]proposal.Change
+	closed    []string
 
 	archive  *archive.Archive
 	copies   *copies

@@ -132,6 +132,18 @@ func (c Change) Shows(version *record.Record) bool {
 	return (version != nil || c.New == nil) && c.Over(version) == version
 }
 
+// WentInto is IsIn for a version that may be older than c. Such a version has the same values only by chance,
+// and so may any version where c leaves no time in the file, as a move to the trash does.
+func (c Change) WentInto(version *record.Record) bool {
+	if !c.IsIn(version) {
+		return false
+	} else if c.Old == nil {
+		return true
+	}
+	was, made, has := c.Old.Subject(), c.New.Subject(), version.Subject()
+	return was != nil && made != nil && made.UpdatedAt.After(was.UpdatedAt) && !has.UpdatedAt.Before(made.UpdatedAt)
+}
+
 // IsIn is Shows, and that no value of c would be lost if only version were kept.
 // A take or a hand-back that a later state has followed is no such value.
 func (c Change) IsIn(version *record.Record) bool {

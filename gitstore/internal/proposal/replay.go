@@ -57,6 +57,12 @@ func (r *Replay) Apply(key string, c Change) (files []git.File, err error) {
 	return files, nil
 }
 
+// Has reports whether the version that the replay has reached has a change already.
+func (r *Replay) Has(key string, c Change) bool {
+	now, err := r.current(key, cmp.Or(c.New, c.Old))
+	return err == nil && c.IsIn(now.record) // Apply reports the error
+}
+
 // current is the version that the replay has reached of what like is one of.
 func (r *Replay) current(key string, like *record.Record) (version, error) {
 	if v, ok := r.made[key]; ok {

@@ -18,12 +18,12 @@ import (
 // Code is all in a repository that is outside the tasks folder.
 
 // Checks are those of the default branch's config, so that a branch cannot lower its own bar.
-// They are its upstream's, unless the default branch is ahead of that and has some.
+// They are its upstream's, unless the default branch is ahead of that, or has proposed a config, and has some.
 func (s *Snapshot) Checks() []schema.Check {
 	if len(s.landed) == 0 {
 		return nil
 	}
-	if local, _ := s.Heads.Defaults(); local.Ahead && s.landed[0].Checks != nil {
+	if local, _ := s.Heads.Defaults(); (local.Ahead || proposedConfig(s.Heads) != nil) && s.landed[0].Checks != nil {
 		return s.landed[0].Checks
 	}
 	return s.landed[len(s.landed)-1].Checks

@@ -80,6 +80,7 @@ func (tx *Tx) adoptLaid(r *record.Record, data []byte) error {
 		}
 	}
 	tx.adopt(r.ID, r.File, data)
+	tx.warnings = append(tx.warnings, r.ID+" has changes in an open proposal; run `baton propose` in the place of your next `git pull`, or a merge may prefer those to this one")
 	return nil
 }
 

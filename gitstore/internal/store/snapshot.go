@@ -89,6 +89,10 @@ func (s *Snapshot) Problems() []schema.Problem {
 		path := layout.Path(file)
 		problems = append(problems, schema.Problem{Kind: "absent", File: path, Warning: true, Message: "git tracks this file, but it is missing from the checkout; " + s.cureForMissing(path)})
 	}
+	for _, branch := range s.Heads.Closed() {
+		message := "the proposal " + branch + " is gone from the host, and not all of it has landed; drop the rest with `git branch -D " + phrase.ShellWord(branch) + "`, or push it again"
+		problems = append(problems, schema.Problem{Kind: "neighbour", Warning: true, Message: message})
+	}
 	problems = append(problems, s.Heads.Problems()...)
 	for i := range problems {
 		problems[i].Message = s.Secrets().From(problems[i].Message)

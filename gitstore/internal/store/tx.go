@@ -34,6 +34,7 @@ type Tx struct {
 	rewritten bool                   // the files are staged with their hand edits, which are not to be committed by themselves
 	adopted   []git.File
 	adoptees  []string
+	warnings  []string
 	newIDs    map[string]bool
 	newAtTop  int
 }

@@ -9,7 +9,6 @@ import (
 
 	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
-	"baton/gitstore/internal/neighbour"
 )
 
 // Installation is what Baton has put into a clone, outside its work trees.
@@ -39,10 +38,6 @@ func (s *Store) Uninstall(ctx context.Context, dryRun bool, keep string) (Instal
 	var commands [][]string
 	if in.Driver {
 		commands = append(commands, []string{"config", "--local", "--remove-section", "merge.baton"})
-	}
-	marked, _ := s.repo.Run(ctx, git.Command{Args: []string{"config", "--local", "--name-only", "--get-regexp", `^branch\..*\.` + strings.ToLower(neighbour.ProposalKey) + "$"}}) // which fails if there is none
-	for key := range strings.FieldsSeq(string(marked)) {
-		commands = append(commands, []string{"config", "--local", "--unset-all", key})
 	}
 	for _, ref := range in.Refs {
 		commands = append(commands, []string{"update-ref", "--no-deref", "-d", ref})

@@ -99,7 +99,7 @@ func (s *Store) attempt(ctx context.Context, lock *git.Lock, change func(*Tx) er
 
 func (s *Store) commit(ctx context.Context, lock *git.Lock, tx *Tx) (Written, error) {
 	snap := tx.Snapshot
-	w := Written{Snapshot: snap}
+	w := Written{Snapshot: snap, Warnings: tx.warnings}
 	if len(tx.staged) == 0 && !tx.setUp {
 		return w, nil
 	}

@@ -47,6 +47,9 @@ func (a *app) printProposed(res board.Proposed, dryRun bool) error {
 	if res.Branch != "" {
 		push = "git push -u " + phrase.ShellWord(res.Remote) + " " + phrase.ShellWord(res.Branch)
 	}
+	if res.Rebuilt && push != "" {
+		push += " --force-with-lease"
+	}
 	switch commits := phrase.Plural(res.Commits, "task commit"); {
 	case a.json:
 		return a.printJSON(joined{res, dryRunJSON{dryRun}, struct {
@@ -60,11 +63,13 @@ func (a *app) printProposed(res board.Proposed, dryRun bool) error {
 		a.out.Printf("Nothing to propose: %s has no unpushed commit.\n", res.From)
 	case dryRun:
 		a.out.Printf("Would move %s from %s to %s.\n", commits, res.From, terminal.Bold.Of(res.Branch))
+	case res.Rebuilt:
+		a.out.Printf("Rebuilt the proposal %s without what has landed. It has %s. Push it again:\n  %s\n", terminal.Bold.Of(res.Branch), commits, push)
 	case res.Extended:
 		a.out.Printf("Moved %s from %s to the open proposal %s. Push it again:\n  %s\n", commits, res.From, terminal.Bold.Of(res.Branch), push)
 	default:
 		a.out.Printf("Moved %s from %s to %s. Push it, and open a pull request:\n  %s\n", commits, res.From, terminal.Bold.Of(res.Branch), push)
-		a.remarkf("Once that is merged: git pull --ff-only")
+		a.remarkf("Once that is merged: git pull --ff-only && git branch -D %s", phrase.ShellWord(res.Branch))
 	}
 	a.warn(res.Warnings...)
 	return nil
