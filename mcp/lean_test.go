@@ -159,9 +159,11 @@ func TestWhatWasFinishedOrDeletedCanBeFiledAgain(t *testing.T) {
 	const plan = `"tasks":[{"key":"a","title":"A"},{"key":"b","title":"B"}]`
 	filed, a := l.says(`Filed: a=(\w+) b=\w+`, "task_create", plan)
 	l.says(`Saved: done\.`, "task_update", `"task_id":%q, "status":"done"`, a)
-	if _, again := l.says(`Filed: a=(\w+) b=`+filed[len(filed)-len(a):], "task_create", plan); again == a {
-		t.Errorf("%s was not filed again", a)
+	again, _ := l.says(`Filed: a=(\w+) b=\w+`, "task_create", plan)
+	if strings.Contains(again, a) || strings.HasSuffix(again, filed[len(filed)-len(a):]) {
+		t.Errorf("%q has a task of %q", again, filed)
 	}
+	l.says("You had already "+strings.ToLower(again), "task_create", plan)
 }
 
 func TestUnnamedClientsDoNotShareTheirRetries(t *testing.T) {

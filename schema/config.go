@@ -70,6 +70,25 @@ func readChecks(n *yaml.Node) (checks []Check, err error) {
 	return checks, nil
 }
 
+// misreadCheck finds, under the entry at that index, a line that is valid YAML and does not say what its writer meant.
+func (d *document) misreadCheck(index int) (line int, cause string) {
+	value := d.entries[index].value
+	if next := d.entries[index+1:]; isNull(value) && len(next) > 0 && !next[0].known && next[0].about == "" {
+		return next[0].key.Line, "indent this line, or it is no check"
+	}
+	lines := strings.Split(d.text, d.eol)
+	for todo := []*yaml.Node{value}; len(todo) > 0; todo = append(todo[1:], todo[0].Content...) {
+		n := todo[0]
+		if n.Kind != yaml.ScalarNode || n.Line > len(lines) {
+			continue
+		}
+		if typed := []rune(lines[n.Line-1]); n.Column <= len(typed) && typed[n.Column-1] == '!' {
+			return n.Line, "YAML drops the ! at the start of a command; put quotes around it"
+		}
+	}
+	return 0, ""
+}
+
 var errChecks = errors.New(`expected a name and a command on each line, like "unit: go test ./..."`)
 
 func (c *Config) fields() []field {
@@ -113,6 +132,11 @@ func readConfig(data []byte) (*document, Config, error) {
 	for key, err := c.check(); err != nil; key, err = c.check() {
 		d.entries[d.find(key)].keepAsTyped(key, err.Error())
 		c.fields()[fieldIndex(c.fields(), key)].value().SetZero()
+	}
+	if i := d.find("checks"); i >= 0 && d.entries[i].known {
+		if line, cause := d.misreadCheck(i); cause != "" {
+			c.spoil(line, "checks: "+cause, "checks")
+		}
 	}
 	if i := d.find("long_lived"); i >= 0 && d.entries[i].known && c.LongLived == nil {
 		c.LongLived = []string{}

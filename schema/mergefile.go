@@ -32,7 +32,7 @@ func Merge(id string, base, ours, theirs []byte) ([]byte, error) {
 	if err != nil {
 		ancestor = &taskFile{doc: &document{}}
 	}
-	switch oursIsNew, theirsIsNew := winner.isAnotherThan(ancestor), loser.isAnotherThan(ancestor); {
+	switch oursIsNew, theirsIsNew := winner.isAnotherThan(ancestor, loser), loser.isAnotherThan(ancestor, winner); {
 	case oursIsNew && !theirsIsNew:
 		return ours, nil
 	case theirsIsNew && !oursIsNew:

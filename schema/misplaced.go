@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -80,13 +81,38 @@ func (t *Task) With(stray *Task) *Task {
 	return t
 }
 
-// isAnotherThan reports whether f, which git takes for a later copy of old, is a task that was filed by itself.
-func (f *taskFile) isAnotherThan(old *taskFile) bool {
-	if old.task == nil || f.doc.find("id") < 0 || f.task.CreatedAt.Equal(old.task.CreatedAt) {
+// isAnotherThan reports whether f, which git takes for a later copy of old, is a task that was filed by itself. other is the third side of that merge.
+func (f *taskFile) isAnotherThan(old, other *taskFile) bool {
+	switch {
+	case old.task == nil:
+		return false
+	case f.task.CreatedAt.IsZero() && old.task.CreatedAt.IsZero(): // both were written by hand
+		return f.task.Title != old.task.Title && f.workedOnAs() == "" && other.workedOnAs() != ""
+	case f.doc.find("id") < 0 || f.task.CreatedAt.Equal(old.task.CreatedAt):
 		return false
 	}
 	// A file without an id has been given the other's by default.
 	return f.task.ID != old.task.ID || old.doc.find("id") < 0 && f.task.Title != old.task.Title
+}
+
+// workedOnAs is the other id that a zone names in a file without created_at, or "".
+func (f *taskFile) workedOnAs() string {
+	for _, id := range []string{f.stored.working.task, f.stored.commenting.task} {
+		if f.task.CreatedAt.IsZero() && id != "" && id != f.task.ID {
+			return id
+		}
+	}
+	return ""
+}
+
+// WorkedOnAs is for the file of a task that was written by hand. It returns the other id under which its
+// state or notes were written, or "". The file was renamed since, unless a task still has that id.
+func WorkedOnAs(id string, data []byte) string {
+	f, err := readTask(id, data)
+	if err != nil {
+		return ""
+	}
+	return f.workedOnAs()
 }
 
 // MistakenFor returns the task in base if git has taken another one, ours or theirs, for its new version; or nil.
@@ -100,8 +126,9 @@ func MistakenFor(id string, base, ours, theirs []byte) *Task {
 		}
 		files = append(files, f)
 	}
-	if files[1].isAnotherThan(files[0]) == files[2].isAnotherThan(files[0]) {
+	if files[1].isAnotherThan(files[0], files[2]) == files[2].isAnotherThan(files[0], files[1]) {
 		return nil
 	}
+	files[0].task.ID = cmp.Or(files[1].workedOnAs(), files[2].workedOnAs(), files[0].task.ID)
 	return files[0].task
 }

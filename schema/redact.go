@@ -61,12 +61,28 @@ func (s Secret) InFile(data []byte) bool {
 
 // Redact takes s out of r's Texts, and reports whether it was there.
 func (s Secret) Redact(r Record) (found bool) {
+	s.dropAmbiguousTicks(r)
 	for _, text := range Texts(r) {
 		if s.In(*text) {
 			*text, found = s.From(*text), true
 		}
 	}
 	return found
+}
+
+// dropAmbiguousTicks takes out of r the ticks that, without s, would also fit a criterion which is not met.
+func (s Secret) dropAmbiguousTicks(r Record) {
+	fields := r.fields()
+	at := fieldIndex(fields, "met")
+	if at < 0 {
+		return
+	}
+	met, criteria := fields[at].ptr.(*[]string), fields[fieldIndex(fields, "criteria")].ptr.(*[]string)
+	for _, criterion := range *criteria {
+		if !slices.Contains(*met, criterion) {
+			*met = slices.DeleteFunc(*met, func(tick string) bool { return s.From(tick) == s.From(criterion) })
+		}
+	}
 }
 
 // FromFile returns a file without s, in its comments and unknown keys too, and otherwise as it was. blank
@@ -159,7 +175,12 @@ func redactedSince(base, a, b *Task) (secrets []Secret) {
 		older := cmp.Or(base, other)
 		found := slices.Concat(takenFromFields(older, side), takenFromNotes(older.Notes, side.Notes), takenFromNotes(other.Notes, side.Notes))
 		// A redaction takes out every occurrence, so what the side still has is something else.
-		secrets = append(secrets, slices.DeleteFunc(found, func(s Secret) bool { return Has(side, string(s)) })...)
+		found = slices.DeleteFunc(found, func(s Secret) bool { return Has(side, string(s)) })
+		if base != nil { // what base had lost already, the other side has put back, as `git revert` does
+			putBack := takenFromNotes(other.Notes, base.Notes)
+			found = slices.DeleteFunc(found, func(s Secret) bool { return slices.Contains(putBack, s) })
+		}
+		secrets = append(secrets, found...)
 	}
 	return secrets
 }

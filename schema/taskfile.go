@@ -104,7 +104,12 @@ func RenderTask(old []byte, t *Task) ([]byte, error) {
 		return nil, err
 	}
 	want.truncateTimes(f.task)
-	return f.render(f.stored.with(want))
+	next := f.stored.with(want)
+	// A file without zones has all work in the holder's keys, which must name their task just the same.
+	if !next.inZones && want.Version > f.task.Version && ZonesChanged(f.task, want)&^FieldsZone != 0 {
+		next.working.task = want.identity()
+	}
+	return f.render(next)
 }
 
 func (f *taskFile) render(want *stored) ([]byte, error) {

@@ -173,6 +173,11 @@ func cycleProblems(v *view.View) (found []problem) {
 func taskProblems(v *view.View, r *record.Record) (found []problem) {
 	t := r.Task
 	found = inFile(r.Path(), t.ID, schema.TaskProblems(bytesOf(v, r)))
+	if t.CreatedAt.IsZero() {
+		if other := schema.WorkedOnAs(t.ID, bytesOf(v, r)); v.Snap.Task(other) != nil {
+			found = append(found, problemAt(v, schema.MisplacedKind, r, "status", "", "the state or notes in this file were written for %s; move them back by hand, or if they belong here, remove the lines work_task and comment_task", other))
+		}
+	}
 	if e, _ := v.Entry(t.ID); e.Heads.Overruled() {
 		f := problemAt(v, "overruled", r, "status", "", "%s", view.Overruled(e))
 		f.Warning, f.Fixable = true, v.MayChange(t.Project) && v.GuardHold(e, false) == nil

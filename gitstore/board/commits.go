@@ -35,8 +35,8 @@ type CodeCommit struct {
 	Patch string `json:"patch,omitempty"`
 }
 
-func codeCommit(c *git.Commit) CodeCommit {
-	return CodeCommit{Commit: c.ID.String(), At: c.Authored.UTC(), Author: c.Author, Subject: message.FirstLine(c.Message)}
+func (t *tracer) codeCommit(c *git.Commit) CodeCommit {
+	return CodeCommit{Commit: c.ID.String(), At: c.Authored.UTC(), Author: c.Author, Subject: t.past.Secrets.From(message.FirstLine(c.Message))}
 }
 
 // TraceRequest asks for a task with its code commits.
@@ -157,7 +157,7 @@ func (t *tracer) commitsOf(ctx context.Context, e view.Entry) ([]CodeCommit, err
 			err = cmp.Or(err, t.during(ctx, found, tip, file, hold, ""))
 		}
 	}
-	return newestFirst(found), err
+	return t.newestFirst(found), err
 }
 
 // sinceTake lists the code commits that HEAD has gained while e's hold has lasted. It starts no process, and leaves out what cannot be read.
@@ -182,7 +182,7 @@ func (t *tracer) sinceTake(ctx context.Context, e view.Entry) []CodeCommit {
 			}
 		}
 	}
-	return newestFirst(found)
+	return t.newestFirst(found)
 }
 
 // collect adds to found what one commit, which names a task or changes its file, tells of that task.
@@ -236,7 +236,7 @@ func (t *tracer) isSilentCode(ctx context.Context, c history.Commit) (bool, erro
 }
 
 // newestFirst puts a commit before its parent if they have the same time.
-func newestFirst(found map[git.OID]*git.Commit) (commits []CodeCommit) {
+func (t *tracer) newestFirst(found map[git.OID]*git.Commit) (commits []CodeCommit) {
 	sorted := slices.Collect(maps.Values(found))
 	depth := func(c *git.Commit) (n int) {
 		for c = found[cmp.Or(c.Parents...)]; c != nil && n < 100; c = found[cmp.Or(c.Parents...)] {
@@ -248,7 +248,7 @@ func newestFirst(found map[git.OID]*git.Commit) (commits []CodeCommit) {
 		return cmp.Or(b.Authored.Compare(a.Authored), cmp.Compare(depth(b), depth(a)), cmp.Compare(a.ID, b.ID))
 	})
 	for _, c := range sorted {
-		commits = append(commits, codeCommit(c))
+		commits = append(commits, t.codeCommit(c))
 	}
 	return commits
 }

@@ -21,7 +21,7 @@ type PlanRequest struct {
 	Tasks []Planned
 	// Key makes the call safe to retry.
 	Key string
-	// Once is as in CreateRequest, for each task of the plan.
+	// Once is as in CreateRequest. Once one of its tasks has ended, the plan is filed anew, whole.
 	Once bool
 }
 
@@ -111,7 +111,7 @@ func filePlan(c *change.Change, p plan, req PlanRequest) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	receipts, ids := make([]schema.Receipt, len(p.Tasks)), make([]string, len(p.Tasks))
+	receipts := make([]schema.Receipt, len(p.Tasks))
 	if receipt != "" {
 		receipts = receiptsOf(p, req.Key, receipt)
 		if first, ok := c.CreatedWith(receipt); ok {
@@ -121,31 +121,26 @@ func filePlan(c *change.Change, p plan, req PlanRequest) ([]string, error) {
 	} else if req.Once {
 		receipt = change.OwnReceipt(c.Agent, p)
 		receipts = receiptsOf(p, string(receipt), receipt)
-		ids = c.StillToDo(receipts...)
+		if ids := c.StillToDo(receipts...); !slices.Contains(ids, "") {
+			c.Replayed = true
+			return ids, nil
+		}
 	}
-	if !slices.Contains(ids, "") {
-		c.Replayed = true
-		return ids, nil
-	}
-	return ids, fileMissing(c, p, receipts, ids)
+	ids := make([]string, len(p.Tasks))
+	return ids, fileTasks(c, p, receipts, ids)
 }
 
-// fileMissing files those of a plan's tasks whose entry in ids is "", and fills that in.
-func fileMissing(c *change.Change, p plan, receipts []schema.Receipt, ids []string) error {
-	var tasks []*schema.Task
-	var positions []int
-	byKey := map[string]string{}
+// fileTasks files a plan's tasks, and fills in their ids.
+func fileTasks(c *change.Change, p plan, receipts []schema.Receipt, ids []string) error {
+	tasks, byKey := make([]*schema.Task, len(p.Tasks)), map[string]string{}
 	for i, val := range p.Tasks {
-		if ids[i] == "" {
-			// Lists run by age, so a millisecond between tasks keeps the plan's order.
-			task := newTask(c, val, c.Now.Add(time.Duration(i)*time.Millisecond))
-			task.Receipt, ids[i] = receipts[i], task.ID
-			tasks, positions = append(tasks, task), append(positions, i)
-		}
-		byKey[p.Keys[i]] = ids[i]
+		// Lists run by age, so a millisecond between tasks keeps the plan's order.
+		tasks[i] = newTask(c, val, c.Now.Add(time.Duration(i)*time.Millisecond))
+		tasks[i].Receipt = receipts[i]
+		ids[i], byKey[p.Keys[i]] = tasks[i].ID, tasks[i].ID
 	}
-	for n, i := range positions {
-		if err := c.Link(tasks[n], p.Tasks[i], byKey); err != nil {
+	for i, task := range tasks {
+		if err := c.Link(task, p.Tasks[i], byKey); err != nil {
 			return inPlan(p.Keys[i], err)
 		}
 	}
@@ -157,8 +152,8 @@ func fileMissing(c *change.Change, p plan, receipts []schema.Receipt, ids []stri
 		}
 		return e
 	}
-	for n, i := range positions {
-		if err := c.File(tasks[n], p.Tasks[i].Values.State, p.Tasks[i].Input.Note, change.Unforced); err != nil {
+	for i, task := range tasks {
+		if err := c.File(task, p.Tasks[i].Values.State, p.Tasks[i].Input.Note, change.Unforced); err != nil {
 			return inPlan(p.Keys[i], err)
 		}
 	}

@@ -66,6 +66,9 @@ func (b *Board) AddProject(ctx context.Context, call Call, name string) (Outcome
 		return Outcome{}, answer.Errorf(Invalid, "project", "a project's name has 1 to 64 letters, digits, dots, hyphens or underscores")
 	}
 	return b.configure(ctx, call, "the project "+name, func(c *change.Change, config *schema.Config) error {
+		if kind := schema.Credential(name, c.Now, nil); kind != "" {
+			return answer.Errorf(Invalid, "project", "that name looks like %s; choose another", kind)
+		}
 		config.Projects = phrase.Names(append(config.Projects, name))
 		return c.Snap.Require("projects")
 	})

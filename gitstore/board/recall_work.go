@@ -91,6 +91,10 @@ func (t *teller) tellWork(it *Item, d detail) (lines []string) {
 		handoff := handoffFor(t.View, e)
 		for _, dep := range handoff[:min(len(handoff), d.notes)] {
 			last := dep.Notes[len(dep.Notes)-1]
+			if len(dep.Notes) > 1 && view.IsForced([]schema.Note{last}, schema.State{}) {
+				say("on its dependency "+dep.ID, last.Text)
+				last = dep.Notes[len(dep.Notes)-2]
+			}
 			say("last note on its dependency "+dep.ID+onBranch(last), last.Text)
 		}
 		say("waiting for it", phrase.Some(t.waiting[it.ID]))

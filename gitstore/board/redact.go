@@ -58,6 +58,9 @@ func (b *Board) Redact(ctx context.Context, call Call, text string) (Redacted, e
 		return Redacted{}, err
 	}
 	res.Outcome = out
+	if holding.Places == nil {
+		res.Warnings = append(res.Warnings, "no task commit has that text, and Baton keeps no copy of it, so it cannot keep the text out of later writes")
+	}
 	step := func(place string, err error) {
 		if err != nil {
 			res.Unfinished = append(res.Unfinished, place+" may still have it: "+secret.From(err.Error()))
@@ -89,13 +92,16 @@ func notesElsewhere(v *view.View, secret schema.Secret) map[string][]schema.Note
 	return notes
 }
 
-// WithoutRedacted returns data, a version of a file in the tasks folder, without the texts that have been redacted. It reads no task.
-func (b *Board) WithoutRedacted(file string, data []byte) ([]byte, error) {
+// WithoutRedacted returns merged, a new version of a file in the tasks folder, without the texts that have been
+// redacted. It keeps those that theirs has put back since base, as the revert of a redaction does. It reads no task.
+func (b *Board) WithoutRedacted(file string, merged, base, theirs []byte) ([]byte, error) {
 	secrets, err := b.clone.Home().Secrets()
 	if err != nil {
 		return nil, answer.AsError(err)
 	}
-	return record.Without(secrets, strings.TrimPrefix(file, layout.Path("")), data)
+	putBack := schema.TakenFromFile(theirs, base)
+	secrets = slices.DeleteFunc(secrets, func(s schema.Secret) bool { return slices.Contains(putBack, s) })
+	return record.Without(secrets, strings.TrimPrefix(file, layout.Path("")), merged)
 }
 
 // redactedProblems finds the files into which a merge, or anything else, has brought a redacted text back.
@@ -105,7 +111,8 @@ func redactedProblems(v *view.View) (found []problem) {
 	}
 	// A file that changes meanwhile is passed over, as by the other checks.
 	_ = v.Snap.EachFile(func(r *record.Record, data []byte) error {
-		if !v.SeesPast(r) || !slices.ContainsFunc(v.Snap.Secrets(), func(s schema.Secret) bool { return s.InFile(data) }) {
+		// A word that only a key or a status has is Baton's own.
+		if clean, err := record.Without(v.Snap.Secrets(), r.File, data); !v.SeesPast(r) || err == nil && bytes.Equal(clean, data) {
 			return nil
 		}
 		p := schema.Problem{Kind: "redacted", File: r.Path(), Message: "a text that was redacted has come back into this file"}

@@ -181,7 +181,7 @@ func (t *tidying) add(ctx context.Context, c history.Commit) (err error) {
 }
 
 func (t *tidying) place(c TidyCommit) {
-	c.Subject, c.code, c.tasks = message.FirstLine(c.message), t.code, t.tasks
+	c.Subject, c.code, c.tasks = t.past.Secrets.From(message.FirstLine(c.message)), t.code, t.tasks
 	t.Commits = append(t.Commits, c)
 }
 
@@ -245,7 +245,7 @@ func (t *tidying) carryOut(s *session.Session, ctx context.Context) error {
 		} else if tip, err = repo.Recommit(ctx, c.like, tree, tip, c.message, t.v.Now.Local()); err != nil {
 			return err
 		}
-		c.Commit, c.Subject, rewrites = tip.String(), message.FirstLine(c.message), rewrites.With(tip, c.replaces...)
+		c.Commit, c.Subject, rewrites = tip.String(), t.past.Secrets.From(message.FirstLine(c.message)), rewrites.With(tip, c.replaces...)
 	}
 	if err := s.Move(ctx, t.v.Snap.Head(), tip, "baton tidy"); err != nil {
 		return err

@@ -90,10 +90,10 @@ func explain(v *view.View, ctx context.Context, place string) (res Explained, er
 			if at < 0 {
 				at, res.Tasks = len(res.Tasks), append(res.Tasks, Behind{Item: it})
 			}
-			res.Tasks[at].Commits = append(res.Tasks[at].Commits, codeCommit(c.Commit))
+			res.Tasks[at].Commits = append(res.Tasks[at].Commits, t.codeCommit(c.Commit))
 		}
 		if items == nil {
-			res.Others = append(res.Others, codeCommit(c.Commit))
+			res.Others = append(res.Others, t.codeCommit(c.Commit))
 		}
 	}
 	return res, nil

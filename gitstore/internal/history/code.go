@@ -145,5 +145,5 @@ func (s *Holds) GoTo(commit git.OID) error {
 // Patch is a commit as `git show` prints it, without the tasks folder.
 func (h *History) Patch(ctx context.Context, commit string) (string, error) {
 	out, err := h.Repo.Run(ctx, git.Command{Args: []string{"diff-tree", "--root", "--no-commit-id", "--patch", "--find-renames", commit, "--", ":(top)", ":(top,exclude)" + layout.Dir}})
-	return string(out), err
+	return h.Secrets.From(string(out)), err
 }

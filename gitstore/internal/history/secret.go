@@ -66,7 +66,7 @@ func (h *History) Holding(ctx context.Context, secret schema.Secret) (found Hold
 			found.Commits = append(found.Commits, hex)
 		}
 	}
-	found.paths, found.holds = slices.Collect(maps.Keys(paths)), holds
+	found.paths, found.holds = slices.Sorted(maps.Keys(paths)), holds
 	return found, nil
 }
 
@@ -78,10 +78,17 @@ func (h *History) BranchesOf(found Holding) (names []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		has := func(path string) bool { file, _ := h.Repo.Lookup(tasks, path); return found.holds[file.ID] }
-		if ref.Target == "" && slices.ContainsFunc(found.paths, has) {
+		if ref.Target == "" && len(h.FilesIn(tasks, found)) > 0 {
 			names = append(names, strings.SplitN(ref.Name, "/", 3)[2])
 		}
 	}
 	return names, err
+}
+
+// FilesIn lists those of the files that were found which a tasks folder has with the secret.
+func (h *History) FilesIn(tasks git.OID, found Holding) []string {
+	return slices.DeleteFunc(slices.Clone(found.paths), func(path string) bool {
+		file, _ := h.Repo.Lookup(tasks, path) // what cannot be read does not have it
+		return !found.holds[file.ID]
+	})
 }

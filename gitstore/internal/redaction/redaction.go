@@ -1,5 +1,5 @@
 // Package redaction knows which texts have been redacted, so that Baton never writes or serves them again,
-// and keeps no form of them. A redaction commits a flag: a file with a random name and a fixed text. The commit
+// and keeps no form of them. A redaction commits a flag: a file with a random name. The commit
 // that brought the flag shows what was taken out, and a clone remembers only where git has that anyway.
 package redaction
 
@@ -15,12 +15,17 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/live"
+	"baton/gitstore/internal/message"
 	"baton/gitstore/internal/proposal"
 	"baton/schema"
 )
 
-// FlagText is in every flag, for whoever finds the file in a review.
-const FlagText = "The commit that added this file redacted a text. While it is here, Baton does not write or show that text.\n"
+// Flag is the content of a flag. landed are the files in which the default branch has the text. In a commit that
+// a squash has made of the redaction and of others, only these are sure to have lost the text and not something else.
+func Flag(landed []string) []byte {
+	const forReviewers = "The commit that added this file redacted a text. While it is here, Baton does not write or show that text."
+	return []byte(strings.Join(append([]string{forReviewers}, landed...), "\n") + "\n")
+}
 
 // FlagExt ends a flag's name. Without it, an earlier release would advise moving the file away as a stray task.
 const FlagExt = ".flag"
@@ -159,10 +164,7 @@ func (l *Ledger) find(flag string) (places []Place, err error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range changes {
-			if c.Old == nil || c.New == nil {
-				continue
-			}
+		for _, c := range l.telling(commit, flag, changes) {
 			plain, _ := repo.ReadBlob(c.Old.Blob, LargestFile) // what is too large was not redacted
 			marked, _ := repo.ReadBlob(c.New.Blob, LargestFile)
 			for _, secret := range schema.TakenFromFile(plain, marked) {
@@ -173,4 +175,21 @@ func (l *Ledger) find(flag string) (places []Place, err error) {
 		}
 	}
 	return places, err
+}
+
+// telling picks those of a commit's changes that show what was redacted: all, if the commit is the redaction itself.
+func (l *Ledger) telling(commit *git.Commit, flag string, changes map[string]proposal.Change) (picked []proposal.Change) {
+	own, _ := message.Parse(commit.Message)
+	file, _ := l.archive.Repo.Lookup(commit.Tree, layout.Path(layout.RedactionsDir+flag))
+	text, _ := l.archive.Repo.ReadBlob(file.ID, LargestFile) // a flag that cannot be read names no file
+	landed := map[string]bool{}
+	for _, file := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
+		landed[proposal.Key(cmp.Or(file, "."))] = true
+	}
+	for key, c := range changes {
+		if c.Old != nil && c.New != nil && (own.Verb == "redact" || landed[key]) {
+			picked = append(picked, c)
+		}
+	}
+	return picked
 }

@@ -95,7 +95,7 @@ type Redaction struct {
 
 // Redact stages every file without a secret. It lists those that change, and says of any other that has the
 // secret why it stays. A file that git does not have the secret in is only rewritten in the work tree,
-// since the rest of it was never committed either.
+// since the rest of it was never committed either. So is one with a hand edit that Baton may not commit.
 func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
 	committed, err := tx.archive.TasksOf(tx.head.Commit)
 	if err != nil {
@@ -103,6 +103,7 @@ func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
 	}
 	tx.rewritten = true
 	tells := tx.tellingReceipts(req)
+	var refusal error
 	err = tx.EachFile(func(r *record.Record, data []byte) error {
 		if why := beyondRedaction(req.Secret, r, data); why != "" {
 			unfinished = append(unfinished, req.Secret.From(r.Path())+" "+why)
@@ -124,10 +125,21 @@ func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
 			return nil
 		}
 		clean, err := redacted(r, data, req, tells)
-		if err != nil {
+		if errors.Is(err, errNotRewritable) {
+			refusal = &git.Refusal{Path: r.Path(), Why: err.Error()}
+			unfinished = append(unfinished, refusal.Error())
+			return nil
+		} else if err != nil {
 			return err
 		}
-		if changed = append(changed, r.Path()); !inGit && !gains {
+		changed = append(changed, r.Path())
+		commits := inGit || gains
+		if commits && blob != r.Blob && !isLaid {
+			if refused := tx.checkHandEdit(original{r, clean}, blob); refused != nil {
+				commits, unfinished = false, append(unfinished, refused.Error())
+			}
+		}
+		if !commits {
 			tx.Afterwards(func(Written) error { return atomicfile.Write(filepath.Join(tx.Root(), r.Path()), clean, 0o666) })
 			return nil
 		}
@@ -135,6 +147,9 @@ func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
 		tx.staged[r.File] = clean
 		return err
 	})
+	if changed == nil { // then the text is more likely one of Baton's own words than a secret
+		err = cmp.Or(err, refusal)
+	}
 	return changed, unfinished, cmp.Or(err, tx.flag(req))
 }
 
@@ -144,7 +159,9 @@ func (tx *Tx) flag(req Redaction) error {
 		return nil
 	}
 	name := tx.NewID() + redaction.FlagExt
-	tx.staged[layout.RedactionsDir+name] = []byte(redaction.FlagText)
+	_, host := tx.Heads.Defaults()
+	landed := tx.History().FilesIn(host.Tasks, req.InGit)
+	tx.staged[layout.RedactionsDir+name] = redaction.Flag(slices.DeleteFunc(landed, req.Secret.In))
 	return tx.redactions.Record(name, cmp.Or(tx.head.Ref, "a detached HEAD"), req.InGit.Places)
 }
 
@@ -179,13 +196,15 @@ func (tx *Tx) tellingReceipts(req Redaction) func(schema.Receipt) bool {
 	return func(r schema.Receipt) bool { return isNew && slices.ContainsFunc(telling, r.SameRequest) }
 }
 
+var errNotRewritable = errors.New("has the text in a key, an id, a check or another place that Baton cannot rewrite; take it out of that file by hand, or give more of the text")
+
 func redacted(r *record.Record, data []byte, req Redaction, tells func(schema.Receipt) bool) ([]byte, error) {
 	clean, err := record.Without(schema.Secrets{req.Secret}, r.File, data)
 	if err != nil {
 		return nil, err
 	}
 	if req.Secret.InFile(clean) {
-		return nil, &git.Refusal{Path: r.Path(), Why: "has the text in a key, an id or another place that Baton cannot rewrite; take it out of that file by hand, or give more of the text"}
+		return nil, errNotRewritable
 	}
 	task := record.Parse(r.File, "", clean).Task
 	if task == nil {

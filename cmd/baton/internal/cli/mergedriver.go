@@ -52,7 +52,7 @@ func (a *app) mergeFiles(basePath, oursPath, theirsPath, name string) error {
 	}
 	merged, err := merge(base, ours, theirs)
 	if b, unopened := a.board(); err == nil && unopened == nil { // a git host may merge without a checkout
-		merged, err = b.WithoutRedacted(name, merged)
+		merged, err = b.WithoutRedacted(name, merged, base, theirs)
 	}
 	if err != nil {
 		return err

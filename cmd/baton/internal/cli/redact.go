@@ -49,6 +49,9 @@ func runRedact(ctx context.Context, a *app, args []string) error {
 	if err != nil {
 		return err
 	}
+	if len(args) > 1 && len(res.Files)+len(res.Commits) == 0 {
+		return invalidf("several words count as one text, which no file has; to redact several texts, run this once for each")
+	}
 	secret, _ := schema.ParseSecret(text) // the board has accepted it
 	if err := redactDrafts(secret); err != nil {
 		res.Unfinished = append(res.Unfinished, "a draft that `baton edit` kept may still have it: "+err.Error())

@@ -73,7 +73,7 @@ func (c *Change) StillToDo(receipts ...schema.Receipt) []string {
 	return c.FiledWith(receipts, func(e view.Entry) bool { return e.Unfinished() && c.Now.Sub(e.CreatedAt) < 24*time.Hour })
 }
 
-// FiledWith lists, for each receipt, a task of the call's project that has it and passes a test, or "".
+// FiledWith lists, for each receipt, the latest task of the call's project that has it and passes a test, or "".
 func (c *Change) FiledWith(receipts []schema.Receipt, test func(view.Entry) bool) []string {
 	position := map[schema.Receipt]int{}
 	for i, r := range receipts {
@@ -81,8 +81,12 @@ func (c *Change) FiledWith(receipts []schema.Receipt, test func(view.Entry) bool
 	}
 	ids := make([]string, len(receipts))
 	for e := range c.Entries() {
-		if i, ok := position[e.Receipt]; ok && e.Project == c.Project && test(e) {
-			ids[i] = max(ids[i], e.ID)
+		i, ok := position[e.Receipt]
+		if !ok || e.Project != c.Project || !test(e) {
+			continue
+		}
+		if other, found := c.Entry(ids[i]); !found || schema.ByAge(e.Task, other.Task) > 0 {
+			ids[i] = e.ID
 		}
 	}
 	return ids
