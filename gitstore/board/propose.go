@@ -138,7 +138,7 @@ func (p *proposing) describeMoved() {
 				p.filed = append(p.filed, key)
 			}
 		}
-		if own, _ := message.Parse(c.Message); own.Verb == "redact" && i > 0 {
+		if own, _ := message.Parse(c.Message); own.Verb == "redact" && (i > 0 || p.Extended) {
 			p.Warnings = append(p.Warnings, "the commits before the redaction may hold its text; run `baton tidy` on "+p.Branch+" before you push it")
 		}
 	}
@@ -185,8 +185,7 @@ func (p *proposing) joinProposal(ctx context.Context, name string) error {
 		if open.Landed {
 			continue
 		}
-		tip, diverged := p.tipOf(ctx, open)
-		stale, err := p.partlyLanded(ctx, tip)
+		stale, err := p.partlyLanded(ctx, open)
 		root, rootErr := p.checkoutOf(open.Branch)
 		if err = cmp.Or(err, rootErr); err != nil {
 			return err
@@ -201,29 +200,16 @@ func (p *proposing) joinProposal(ctx context.Context, name string) error {
 			return answer.Errorf(Conflict, "branch", "these commits build on %s, which the open proposal %s changes, so they must join it; leave the name out, or delete that branch", phrase.Some(shared), open.Branch)
 		case root != "":
 			return answer.Errorf(Conflict, "", "these commits must join the open proposal %s, which is checked out in %s; switch to another branch there", open.Branch, root)
-		case diverged:
+		case open.Diverged:
 			return answer.Errorf(Conflict, "", "the proposal %s and its copy on the host each have commits that the other lacks; switch to it, pull or push, and propose again", open.Branch)
 		}
-		p.Branch, p.onto, p.was, p.Extended = open.Branch, tip, open.Commit, true
+		p.Branch, p.onto, p.was, p.Extended = open.Branch, open.Tip, open.Local, true
 		if stale != nil {
-			p.onto, p.rebuilt, p.inherited, p.Rebuilt = p.upstream.Commit, tip, len(stale), true
+			p.onto, p.rebuilt, p.inherited, p.Rebuilt = p.upstream.Commit, open.Tip, len(stale), true
 			p.moved = append(stale, own...)
 		}
 	}
 	return nil
-}
-
-// tipOf is a proposal's last commit, with those that a reviewer has added on the host.
-func (p *proposing) tipOf(ctx context.Context, open neighbour.Proposal) (tip git.OID, diverged bool) {
-	pushed, _ := p.past.Repo.Ref("refs/remotes/" + p.Remote + "/" + open.Branch) // it is empty if there is none
-	if pushed.Commit == "" {
-		return open.Commit, false
-	}
-	fork, _ := p.past.Fork(ctx, open.Commit, pushed.Commit)
-	if fork == open.Commit {
-		return pushed.Commit, false
-	}
-	return open.Commit, fork != pushed.Commit
 }
 
 // nameBranch names a new branch, unless the commits join a proposal.
@@ -280,7 +266,8 @@ func (p *proposing) setBranch(s *session.Session, ctx context.Context) error {
 		return err
 	}
 	p.Commit = tip.String()
-	if err := p.past.Repo.SetConfig(ctx, "branch."+p.Branch+"."+neighbour.ProposalKey, "true"); err != nil {
+	repo, section := p.past.Repo, "branch."+p.Branch+"."
+	if err := cmp.Or(repo.SetConfig(ctx, section+neighbour.ProposedKey, p.Commit), repo.SetConfig(ctx, section+neighbour.ProposalKey, "true")); err != nil {
 		return err
 	}
 	return s.Live.Branches.Update(func(b *live.Branches) error {

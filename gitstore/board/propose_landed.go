@@ -45,6 +45,13 @@ func (p *proposing) readCommits(tip, fork git.OID) (commits []movedCommit, err e
 	return commits, nil
 }
 
+// copiesProposal reports whether c only brings in a proposal's version of a file, for the next commit to change.
+// It is not proposed again, since a review may have turned that version down.
+func (c movedCommit) copiesProposal() bool {
+	own, _ := message.Parse(c.Message)
+	return own.Verb == "adopt" && !slices.ContainsFunc(slices.Collect(maps.Values(c.changes)), func(change proposal.Change) bool { return change.Old == nil })
+}
+
 // wentInto reports whether one of versions, which are by key, has c's change to key.
 // A deletion's log file has a name of its own, so where that has landed, the whole commit has.
 func (c movedCommit) wentInto(versions map[string][]*record.Record, key string) bool {
@@ -58,14 +65,14 @@ func (c movedCommit) wentInto(versions map[string][]*record.Record, key string) 
 }
 
 // partlyLanded returns the commits of an open proposal if the upstream has had one of their changes, and otherwise nil.
-// A host would find a conflict in such a proposal.
-func (p *proposing) partlyLanded(ctx context.Context, tip git.OID) ([]movedCommit, error) {
-	fork, err := p.past.Fork(ctx, tip, p.upstream.Commit)
-	if err != nil {
+// A host would find a conflict in such a proposal. One with code is left to its author.
+func (p *proposing) partlyLanded(ctx context.Context, open neighbour.Proposal) ([]movedCommit, error) {
+	fork, err := p.past.Fork(ctx, open.Tip, p.upstream.Commit)
+	if err != nil || open.HasCode {
 		return nil, err
 	}
-	commits, err := p.readCommits(tip, fork)
-	versions, readErr := p.versionsOf(ctx, commits, tip, p.upstream.Commit)
+	commits, err := p.readCommits(open.Tip, fork)
+	versions, readErr := p.versionsOf(ctx, commits, open.Tip, p.upstream.Commit)
 	for _, c := range commits {
 		for key, change := range c.changes {
 			if cmp.Or(change.New, change.Old).HasRecord() && c.wentInto(versions, key) {
@@ -103,7 +110,7 @@ func (p *proposing) dropLanded(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(versions) == 0 && !p.Extended && slices.ContainsFunc(p.moved, func(c movedCommit) bool { return len(c.changes) > 0 }) {
+	if len(versions) == 0 && !p.Extended && !slices.ContainsFunc(p.moved, movedCommit.copiesProposal) && slices.ContainsFunc(p.moved, func(c movedCommit) bool { return len(c.changes) > 0 }) {
 		return nil
 	}
 	carried, err := p.carried(ctx, versions)
@@ -117,8 +124,9 @@ func (p *proposing) dropLanded(ctx context.Context) error {
 		c := &p.moved[i]
 		var landed []string
 		for _, key := range slices.Sorted(maps.Keys(c.changes)) {
-			isCarried := i >= p.inherited && i < carried[key] || i < squashed[key]
-			if !kept[key] && (isCarried || c.wentInto(versions, key) || replay.Has(key, c.changes[key])) {
+			isOwn := i >= p.inherited
+			isCarried := isOwn && i < carried[key] || i < squashed[key]
+			if isOwn && c.copiesProposal() || !kept[key] && (isCarried || c.wentInto(versions, key) || replay.Has(key, c.changes[key])) {
 				landed = append(landed, key)
 				continue
 			}

@@ -57,7 +57,7 @@ func stageRestoration(c *change.Change, asked batch, res *Moved) error {
 		}
 	}
 	for _, id := range ids {
-		if err := c.Files.Restore(id); err != nil {
+		if err := c.Restore(id); err != nil {
 			return err
 		}
 	}

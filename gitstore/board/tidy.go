@@ -14,6 +14,7 @@ import (
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/message"
+	"baton/gitstore/internal/proposal"
 	"baton/gitstore/internal/record"
 	"baton/schema"
 	"baton/schema/phrase"
@@ -120,10 +121,32 @@ func planTidy(v *view.View, ctx context.Context) (t *tidying, err error) {
 	if err := t.foldWaiting(); err != nil {
 		return nil, err
 	}
+	if err := t.warnOfSecrets(); err != nil {
+		return nil, err
+	}
 	if !slices.EqualFunc(t.old, t.Commits, func(old history.Commit, c TidyCommit) bool { return old.Commit == c.like && old.Message == c.message }) {
 		t.Effect = Changed
 	}
 	return t, nil
+}
+
+// warnOfSecrets names the commits that would still bring a redacted text into the branch's history.
+func (t *tidying) warnOfSecrets() error {
+	previous := t.base()
+	for i := 0; i < len(t.Commits) && len(t.past.Secrets) > 0; i++ {
+		changes, err := proposal.Between(t.past.Archive, previous, t.Commits[i].tasks.ID, nil)
+		if err != nil {
+			return err
+		}
+		previous = t.Commits[i].tasks.ID
+		for _, c := range changes {
+			if c.New != nil && c.New.Without(t.past.Secrets).Withheld > 0 {
+				t.Warnings = append(t.Warnings, "the commit \""+t.Commits[i].Subject+"\" still holds a redacted text; before you push, run `baton check --fix`, and squash that commit with the one that takes the text out")
+				break
+			}
+		}
+	}
+	return nil
 }
 
 func (t *tidying) base() git.OID { return t.old[0].Parents[0] }
@@ -199,7 +222,10 @@ func (t *tidying) read(ctx context.Context, c history.Commit, during map[string]
 	if err != nil {
 		return own, err
 	}
-	own.redacts = rev.Verb == "redact"
+	own.redacts = rev.Verb == "redact" || slices.ContainsFunc(rev.IDs, func(id string) bool {
+		ed, _ := rev.Edit(id) // the events below report what cannot be read
+		return ed.Old != nil && ed.New != nil && ed.Old.Withheld > ed.New.Withheld
+	})
 	for _, p := range slices.Backward(partsOf(rev)) {
 		ev, ok, err := p.event(t.v, rev)
 		if err != nil {

@@ -106,6 +106,7 @@ func undoTarget(v *view.View, ctx context.Context, name string) (*history.Revisi
 	if err != nil {
 		return nil, nil, answer.AsError(err)
 	}
+	squashes := map[string]string{} // by their author's address
 	for rev, err := range past.Log(ctx, tip, "", 0) {
 		if err != nil {
 			return nil, nil, answer.AsError(err)
@@ -114,13 +115,28 @@ func undoTarget(v *view.View, ctx context.Context, name string) (*history.Revisi
 			return nil, nil, answer.Errorf(Invalid, "commit", "`baton tidy` has folded your last change into %s with others; name that commit to undo them all, or change the task itself", short(rev.Commit))
 		}
 		if rev.Merge || !madeBy(v, rev) {
+			if isSquash(rev) {
+				squashes[rev.Email] = rev.Commit
+			}
 			continue
+		}
+		if squash := squashes[rev.Email]; squash != "" {
+			return nil, nil, answer.Errorf(Invalid, "commit", "your last change may have been squashed into %s with others; name that commit to undo them all, or %s for your last one before it", short(squash), short(rev.Commit))
 		}
 		if edits, err := editsOf(v, rev); err != nil || len(edits) > 0 || rev.Verb == "redact" {
 			return rev, edits, err
 		}
 	}
 	return nil, nil, answer.Errorf(NotFound, "commit", "%s", strings.Join(append([]string{v.Agent + " has changed no task on this branch; to undo another's change, name its commit, which `baton log` shows"}, shallowWarnings(v)...), "; "))
+}
+
+// isSquash reports whether a commit that is not Baton's own has changes that were made through Baton.
+func isSquash(rev *history.Revision) bool {
+	return !rev.Merge && rev.Verb == "" && slices.ContainsFunc(rev.IDs, func(id string) bool {
+		ed, _ := rev.Edit(id) // what cannot be read was not made through Baton
+		was, now := cmp.Or(ed.Old.Subject(), new(schema.Task)), cmp.Or(ed.New.Subject(), new(schema.Task))
+		return ed.Deletion != nil || now.UpdatedAt.After(was.UpdatedAt) || now.CreatedAt.After(was.CreatedAt)
+	})
 }
 
 // madeBy reports whether a commit is the caller's own. Git names the person as the author of their agents' commits too.

@@ -15,8 +15,8 @@ import (
 
 // The moves in this file take changes back, bring them back, or rewrite commits.
 
-// mend runs a call that may change any task, and notes the states that it changed.
-func (t *turn) mend(call func(*board.Board) ([]board.Event, error)) {
+// mend runs a call that may change any task, and notes the states that it changed. With mayOust it may end another's hold.
+func (t *turn) mend(mayOust bool, call func(*board.Board) ([]board.Event, error)) {
 	holders, before := t.rightful(), t.itemsOf(t.agent)
 	var events []board.Event
 	t.withBoard(t.agent, func(b *board.Board) {
@@ -28,21 +28,22 @@ func (t *turn) mend(call func(*board.Board) ([]board.Event, error)) {
 	for _, ev := range events {
 		t.say("  %s %s", ev.Action, ev.TaskID)
 		old, now := before[ev.TaskID], after[ev.TaskID]
-		if old.Task == nil || !old.State.Equal(now.State) || (old.Deleted == nil) != (now.Deleted == nil) {
-			t.moved(now, holders, false)
+		if old.Task == nil || !old.State.Equal(now.State) || old.Deleted == nil && now.Deleted != nil {
+			t.moved(now, holders, mayOust || old.Deleted != nil)
 		}
 	}
 }
 
 func (t *turn) undo() {
-	t.mend(func(b *board.Board) ([]board.Event, error) {
+	t.mend(false, func(b *board.Board) ([]board.Event, error) {
 		res, err := b.Undo(t.t.Context(), t.call(), board.UndoRequest{})
 		return res.Events, err
 	})
 }
 
+// recover may end the very hold that the lost change had ended.
 func (t *turn) recover() {
-	t.mend(func(b *board.Board) (events []board.Event, err error) {
+	t.mend(true, func(b *board.Board) (events []board.Event, err error) {
 		res, err := b.Recover(t.t.Context(), t.call(), board.RecoverRequest{All: true})
 		if err != nil {
 			return nil, err
@@ -106,6 +107,9 @@ func (t *turn) messages() string {
 	return addedTrailers.ReplaceAllString(t.Git("log", "--topo-order", "--format=%an %ad%n%B--", "--grep=^Write code"), "\n")
 }
 
+// sortedLines is for a log with a proposal in it, whose commits have no order among the branch's own.
+func sortedLines(text string) string { return strings.Join(slices.Sorted(strings.Lines(text)), "") }
+
 func (t *turn) same(what, before, after string) {
 	if before != after {
 		t.breaks("%s changed:\n%s", what, cmp.Diff(strings.Split(before, "\n"), strings.Split(after, "\n")))
@@ -124,14 +128,21 @@ func (t *turn) tidy() {
 	t.same("the board", boards, t.boards())
 	t.same("the messages", messages, t.messages())
 	// What came before a redaction is folded into it, whatever the log loses.
-	if t.Git("log", "--format=%h", "--grep=redact a text", "HEAD.."+old) == "" {
+	if len(t.clone.redacted) > 0 || t.Git("log", "--format=%h", "--grep=redact a text", "HEAD.."+old) != "" {
+		return
+	}
+	if t.clone.proposals != nil {
+		t.same("the log", sortedLines(log), sortedLines(t.logOf(t.agent)))
+	} else {
 		t.same("the log", log, t.logOf(t.agent))
 	}
 }
 
+var mergeTraces = regexp.MustCompile(`"version":\d+|,"updated_at":"[^"]*"|"notes":\[|,?\{"at":"[^"]*","by":"merge"[^}]*\},?|\],|,`)
+
 func (t *turn) propose() {
 	behind := t.main.Git("rev-list", "main..origin/main") != ""
-	boards, log := t.boards(), t.logOf(t.main)
+	boards, log := t.boards(), sortedLines(t.logOf(t.main))
 	var res board.Proposed
 	t.withBoard(t.main, func(b *board.Board) {
 		var err error
@@ -146,11 +157,14 @@ func (t *turn) propose() {
 		t.clone.proposals = append(t.clone.proposals, res.Branch)
 	}
 	t.same("the default branch", t.main.Git("rev-parse", "origin/main"), t.main.Head())
-	if !behind { // or it has gained the upstream's changes
+	// A branch that was behind gains the upstream's changes. What joins a proposal may be merged with it.
+	if !behind && res.Extended {
+		t.same("the board", mergeTraces.ReplaceAllString(boards, ""), mergeTraces.ReplaceAllString(t.boards(), ""))
+	} else if !behind {
 		t.same("the board", boards, t.boards())
 	}
-	if !behind && res.Landed == 0 {
-		t.same("the log", log, t.logOf(t.main))
+	if !behind && res.Landed == 0 && !res.Extended {
+		t.same("the log", log, sortedLines(t.logOf(t.main)))
 	}
 }
 
@@ -159,8 +173,7 @@ func (t *turn) landProposal() {
 	if len(t.clone.proposals) == 0 {
 		return
 	}
-	branch := t.clone.proposals[0]
-	t.clone.proposals = t.clone.proposals[1:]
+	branch := t.clone.proposals[t.step.task%len(t.clone.proposals)]
 	host := &agent{Repo: t.host.Clone()}
 	t.git(host, "fetch", "-q", t.main.Dir, branch)
 	if t.git(host, "merge", "--no-commit", []string{"--squash", "--no-ff"}[t.step.other%2], "FETCH_HEAD") && t.git(host, "commit", "-qm", "Pull request") {

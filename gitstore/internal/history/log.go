@@ -17,11 +17,11 @@ import (
 
 // Revision is one commit, with what it changed against its first parent.
 type Revision struct {
-	Commit    string
-	At        time.Time // when it was authored, which a rebase keeps
-	Committed time.Time
-	Author    string
-	Subject   string
+	Commit        string
+	At            time.Time // when it was authored, which a rebase keeps
+	Committed     time.Time
+	Author, Email string
+	Subject       string
 	// Verb, Agent and Steps are those of its message, if Baton made the commit.
 	Verb, Agent string
 	Steps       []message.Step
@@ -55,7 +55,7 @@ func (h *History) revision(id git.OID, only string) (*Revision, error) {
 	if err != nil {
 		return nil, err
 	}
-	rev := &Revision{Commit: id.String(), At: commit.Authored.UTC(), Committed: commit.Time, Author: commit.Author, Merge: len(commit.Parents) > 1}
+	rev := &Revision{Commit: id.String(), At: commit.Authored.UTC(), Committed: commit.Time, Author: commit.Author, Email: commit.Email, Merge: len(commit.Parents) > 1}
 	rev.Subject = h.Secrets.From(message.FirstLine(commit.Message))
 	own, _ := message.Parse(commit.Message)
 	rev.Verb, rev.Agent, rev.Steps = own.Verb, own.Agent, own.Steps

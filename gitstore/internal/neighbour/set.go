@@ -184,6 +184,8 @@ func (s *Set) Revision() string { return fmt.Sprintf("%x", fmt.Sprint(s.at, s.ti
 type Tree struct {
 	Name          string
 	Commit, Tasks git.OID
+	// Base is the folder as it was where the head left the default branch, or that its upstream.
+	Base git.OID
 	// Ahead, of the default branch, means that it has changes in the folder that its upstream lacks.
 	Ahead bool
 }
@@ -192,7 +194,7 @@ type Tree struct {
 // it has one. Their names are "" if there is none, and their folders then those of the first head.
 func (s *Set) Defaults() (local, host Tree) {
 	for _, h := range s.defaults {
-		if host = (Tree{h.name, h.commit, h.tasks, len(s.defaults) == 2 && h.tasks != h.baseTasks}); s.standIn {
+		if host = (Tree{h.name, h.commit, h.tasks, h.baseTasks, len(s.defaults) == 2 && h.tasks != h.baseTasks}); s.standIn {
 			host.Name = ""
 		}
 		if h.role != upstream {
@@ -201,6 +203,9 @@ func (s *Set) Defaults() (local, host Tree) {
 	}
 	return local, host
 }
+
+// Own returns this checkout's head.
+func (s *Set) Own() Tree { return Tree{Commit: s.at.Commit, Tasks: s.ownTasks, Base: s.ownBase()} }
 
 // Worktrees lists the other worktrees that are not on the default branch.
 func (s *Set) Worktrees() (trees []Tree) {

@@ -28,10 +28,10 @@ const (
 )
 
 type tip struct {
-	name   string
-	commit git.OID
-	role   role
-	marked bool // with ProposalKey
+	name     string
+	commit   git.OID
+	role     role
+	proposal mark
 }
 
 // detachedName does not give away the worktree's whole path, since other machines and a server's callers see it.
@@ -155,7 +155,7 @@ func (t *tips) read() error {
 	}
 	add := func(name string, commit git.OID, r role) {
 		if commit != "" && !named[name] {
-			named[name], list = true, append(list, tip{name, commit, r, slices.Contains(marked, name)})
+			named[name], list = true, append(list, tip{name: name, commit: commit, role: r})
 		}
 	}
 	t.detached = nil
@@ -171,6 +171,11 @@ func (t *tips) read() error {
 	}
 	for _, ref := range refs {
 		add(strings.TrimPrefix(ref.Name, heads), ref.Commit, branch)
+	}
+	for i := range list {
+		if slices.Contains(marked, list[i].name) {
+			list[i].proposal = markOf(t.repo, list[i].name)
+		}
 	}
 	t.list = list
 	return nil

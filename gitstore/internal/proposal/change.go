@@ -4,6 +4,7 @@ package proposal
 
 import (
 	"cmp"
+	"slices"
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
@@ -45,6 +46,9 @@ func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (
 	}
 	changes := make(map[string]Change, len(files))
 	for key, sides := range files {
+		if twin, doubled := unchangedTwin(a, after, sides); doubled {
+			sides[0], sides[1] = append(sides[0], twin), append(sides[1], twin)
+		}
 		old, oldErr := read(a, sides[0])
 		now, err := read(a, sides[1])
 		if err = cmp.Or(oldErr, err); err != nil {
@@ -53,6 +57,21 @@ func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (
 		changes[key] = Change{old, now}
 	}
 	return changes, nil
+}
+
+// unchangedTwin finds the other file of a task that is both in the trash and outside it, where only one has come or gone.
+func unchangedTwin(a *archive.Archive, tasks git.OID, sides [2][]archive.File) (twin archive.File, doubled bool) {
+	changed := slices.Concat(sides[0], sides[1])
+	place := layout.Of(changed[0].Path)
+	if len(changed) > 1 || !place.HasRecord() {
+		return twin, false
+	}
+	twin.Path = layout.ToTrash(changed[0].Path)
+	if place.Trashed {
+		twin.Path = layout.FromTrash(changed[0].Path)
+	}
+	twin.ID, _ = a.Blob(tasks, twin.Path) // a folder that cannot be read has none
+	return twin, twin.ID != ""
 }
 
 func read(a *archive.Archive, files []archive.File) (*record.Record, error) {
@@ -130,6 +149,17 @@ func (c Change) FileFor(now *record.Record) string {
 // Shows reports whether c has nothing to add to a later version, which is nil for no file.
 func (c Change) Shows(version *record.Record) bool {
 	return (version != nil || c.New == nil) && c.Over(version) == version
+}
+
+// After returns what is left of c, which went through the versions in steps, if some of those are among landed.
+func (c Change) After(steps, landed []*record.Record) Change {
+	for _, step := range steps {
+		isLater := step.Subject() != nil && (c.Old.Subject() == nil || step.Subject().UpdatedAt.After(c.Old.Subject().UpdatedAt))
+		if isLater && c.New != nil && slices.ContainsFunc(landed, func(r *record.Record) bool { return Same(r, step) }) {
+			c.Old = step
+		}
+	}
+	return c
 }
 
 // WentInto is IsIn for a version that may be older than c. Such a version has the same values only by chance,

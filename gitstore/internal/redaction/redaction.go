@@ -80,16 +80,25 @@ func (l *Ledger) save(flag string, e entry) error {
 	})
 }
 
-// Secrets lists what has been redacted in this clone, or by a flag in one of some tasks folders: landed are
-// the default branch's, and own are this checkout's. Another head, which may be a stranger's, has no say.
-func (l *Ledger) Secrets(landed, own []git.OID) (secrets schema.Secrets) {
+// Line is the tasks folder of a branch, and the one from which that branch set out.
+type Line struct{ Base, Tasks git.OID }
+
+// Secrets lists what has been redacted in this clone, or by a flag in one of some tasks folders: landed are the default
+// branch's, and own lead to this checkout. Those can also take a flag back. Another head, which may be a stranger's, has no say.
+func (l *Ledger) Secrets(landed []git.OID, own []Line) (secrets schema.Secrets) {
 	known, onDefault := l.file.Read().ByFlag, l.flagsIn(landed...)
-	flags := l.flagsIn(own...)
-	maps.Copy(flags, onDefault)
+	flags := maps.Clone(onDefault)
+	for _, line := range own {
+		maps.Copy(flags, l.flagsIn(line.Tasks))
+	}
 	for flag, e := range known {
-		if e.MadeOn != "" && !flags[flag] && !l.isTakenBack(flag, e.MadeOn) {
+		if e.MadeOn != "" && !flags[flag] && !l.isTakenBack(flag, e) {
 			flags[flag] = true
 		}
+	}
+	for i := 0; i < len(own) && len(flags) > 0; i++ {
+		had, has := l.flagsIn(own[i].Base), l.flagsIn(own[i].Tasks)
+		maps.DeleteFunc(flags, func(flag string, _ bool) bool { return had[flag] && !has[flag] })
 	}
 	for flag := range flags {
 		e, found := known[flag]
@@ -126,11 +135,20 @@ func (l *Ledger) flagsIn(folders ...git.OID) map[string]bool {
 	return flags
 }
 
-// isTakenBack reports whether a ref is there and lacks a flag, as after `git revert`.
-func (l *Ledger) isTakenBack(flag, name string) bool {
-	ref, _ := l.archive.Repo.Ref(name)
-	tasks, _ := l.archive.TasksOf(ref.Commit)
-	return ref.Commit != "" && !l.flagsIn(tasks)[flag]
+// isTakenBack reports whether a redaction that this clone has made is reverted: on its
+// own branch or, once that has been deleted, on another that it was merged into.
+func (l *Ledger) isTakenBack(flag string, e entry) bool {
+	if ref, _ := l.archive.Repo.Ref(e.MadeOn); ref.Commit != "" {
+		tasks, _ := l.archive.TasksOf(ref.Commit)
+		return !l.flagsIn(tasks)[flag]
+	}
+	args := []string{"--literal-pathspecs", "rev-list", "--max-count=1", "--branches", "--", layout.Path(layout.RedactionsDir + flag)}
+	if merged, _ := l.archive.Repo.Run(context.Background(), git.Command{Args: args}); len(merged) == 0 {
+		return false
+	}
+	e.MadeOn = ""
+	_ = l.save(flag, e) // from now on it counts wherever its flag is
+	return true
 }
 
 // read passes over what git has pruned.

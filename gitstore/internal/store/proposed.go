@@ -37,6 +37,14 @@ func layProposals(files *cache.Files, set *neighbour.Set) (*cache.Files, map[str
 		if r == under || under != nil && len(under.Files())+len(under.Namesakes) > 1 { // a doubled file must be mended first
 			continue
 		}
+		if r != nil && r.Parts != nil { // the proposal has the task in two files, of which this checkout may have one
+			for _, part := range r.Parts {
+				if files.At(part.File) == nil {
+					records[part.File], laid[part.File] = part, laidFile{change: proposal.Change{New: part}}
+				}
+			}
+			continue
+		}
 		if under != nil {
 			records[under.File] = nil
 		}

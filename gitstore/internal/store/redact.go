@@ -21,15 +21,13 @@ import (
 	"baton/schema"
 )
 
-func (c Checkout) secrets(set *neighbour.Set, head git.Head) schema.Secrets {
+func (c Checkout) secrets(set *neighbour.Set) schema.Secrets {
 	local, host := set.Defaults()
-	commits, own := []git.OID{head.Commit}, []git.OID(nil)
+	own := []redaction.Line{{Base: local.Base, Tasks: local.Tasks}, {Base: set.Own().Base, Tasks: set.Own().Tasks}}
 	for _, p := range set.Proposals {
-		commits = append(commits, p.Commit)
-	}
-	for _, commit := range commits {
-		tasks, _ := c.archive.TasksOf(commit) // gathering the heads has read it
-		own = append(own, tasks)
+		base, _ := c.archive.TasksOf(p.Base) // gathering the heads has read both
+		tasks, _ := c.archive.TasksOf(p.Commit)
+		own = append(own, redaction.Line{Base: base, Tasks: tasks})
 	}
 	return c.redactions.Secrets([]git.OID{local.Tasks, host.Tasks}, own)
 }
@@ -46,7 +44,7 @@ func (s *Store) Secrets() (schema.Secrets, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.secrets(set, head), nil
+	return s.secrets(set), nil
 }
 
 // EachFile calls visit with every plain file in the tasks folder, whatever its name. data is nil for one that is too large to search.

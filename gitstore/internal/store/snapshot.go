@@ -51,7 +51,7 @@ func newSnapshot(c Checkout, head git.Head, files *cache.Files, set *neighbour.S
 		s.Files, s.laid = layProposals(files, set)
 	}
 	s.missing = sync.OnceValue(func() []string { return set.Missing(files) })
-	s.Secrets = sync.OnceValue(func() schema.Secrets { return c.secrets(set, head) })
+	s.Secrets = sync.OnceValue(func() schema.Secrets { return c.secrets(set) })
 	s.OnLongLived = sync.OnceValue(s.onLongLived)
 	if s.ConfigFile, s.atTop = s.Top(); s.ConfigFile == nil {
 		return s, nil

@@ -48,6 +48,7 @@ baton tidy && git push -u origin HEAD`,
 }
 
 func (a *app) printTidied(res board.Tidied, dryRun bool) {
+	defer a.warn(res.Warnings...)
 	verb := "Tidied"
 	switch {
 	case res.Before == 0:
@@ -70,5 +71,4 @@ func (a *app) printTidied(res board.Tidied, dryRun bool) {
 	if !dryRun {
 		a.remarkf("To go back: git reset --soft %s", shortCommit(res.OldTip))
 	}
-	a.warn(res.Warnings...)
 }

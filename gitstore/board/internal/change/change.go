@@ -50,7 +50,6 @@ type stager interface {
 	Redact(store.Redaction) (changed, unfinished []string, err error)
 	Rewrite(*record.Record, []byte) error
 	Trash(id string) error
-	Restore(id string) error
 	Unite(id string) error
 	Quote(file string) (*schema.Task, error)
 	LayOut() (int, error)

@@ -94,7 +94,9 @@ func (c *Change) Revive(ctx context.Context, r *record.Record, how leave) error 
 func (c *Change) StageAs(now, after *record.Record) error {
 	id := now.Subject().ID
 	if now.Trashed && !after.Trashed {
-		if err := c.tx.Restore(id); err != nil {
+		if after.Task == now.Task && after.Memory == now.Memory {
+			return c.Restore(id)
+		} else if err := c.tx.Restore(id); err != nil {
 			return err
 		}
 	}
@@ -105,6 +107,26 @@ func (c *Change) StageAs(now, after *record.Record) error {
 		return c.Save(e, after.Task)
 	}
 	return nil
+}
+
+// Restore moves a task or memory out of the trash. A hold ended with the deletion, so one that comes back is a
+// change of state like any other. One whose holder has been told of its end stays lapsed.
+func (c *Change) Restore(id string) error {
+	if err := c.tx.Restore(id); err != nil {
+		return err
+	}
+	e, isTask := c.Entry(id)
+	if !isTask || !e.Held() || e.Heads.Elsewhere {
+		return nil
+	}
+	if told, lost := c.Lost[id][e.Owner]; lost && !told.Before(e.Since) {
+		return nil
+	}
+	task := c.Draft(e)
+	if err := c.Transition(e, task, task.State, Granted); err != nil {
+		return err
+	}
+	return c.Save(e, task)
 }
 
 // LogDeletion moves what d names to the trash, and makes d the latest deletion of each.

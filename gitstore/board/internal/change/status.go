@@ -61,7 +61,7 @@ func (c *Change) keepState(e view.Entry, note string) bool {
 func (c *Change) announce(e view.Entry, task *schema.Task) {
 	switch task.Status {
 	case schema.InProgress:
-		c.SeeHold(e, task)
+		c.SeeHold(e, task) // with the edits that came with the take
 		if why := c.WhyNotReady(e); why != "" {
 			c.Warnf("%s was not ready: %s", task.ID, why)
 		}

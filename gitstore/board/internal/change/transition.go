@@ -54,6 +54,9 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 		}
 	}
 	task.State, c.moved[task.ID] = next, task
+	if next.Held() && c.Is(next.Owner) && e.Task != nil {
+		c.SeeHold(e, task)
+	}
 	return nil
 }
 
