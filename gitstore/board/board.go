@@ -15,12 +15,16 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/session"
+	"baton/gitstore/board/internal/trace"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/store"
 )
 
 // Board is the task board of one clone.
-type Board struct{ clone *session.Clone }
+type Board struct {
+	clone  *session.Clone
+	traces *trace.Memo
+}
 
 // Open returns the board of the repository that contains dir.
 func Open(dir string, opts Options) (*Board, error) {
@@ -28,7 +32,7 @@ func Open(dir string, opts Options) (*Board, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Board{c}, nil
+	return &Board{c, trace.NewMemo()}, nil
 }
 
 // ErrNoRepository is wrapped by the error of Open for a folder that is in no git repository.

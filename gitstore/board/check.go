@@ -183,7 +183,7 @@ func taskProblems(v *view.View, r *record.Record) (found []problem) {
 		f.Warning, f.Fixable = true, v.MayChange(t.Project) && v.GuardHold(e, false) == nil
 		found = append(found, f)
 	}
-	if unmet := t.Unmet(); t.Achieved() && unmet != nil && !view.IsForced(t.Notes, t.State) && !isAsImported(t) {
+	if unmet := t.Unmet(); t.Achieved() && unmet != nil && !view.IsForced(t.Notes, t.State) && !view.IsAsImported(t) {
 		f := problemAt(v, "unmet", r, "status", "", "%s is done, but has not met %q; tick what holds with `baton edit %[1]s --met N`, or reopen it", t.ID, phrase.Clip(v.Snap.Secrets().From(t.Criteria[unmet[0]-1]), 80))
 		f.Warning = t.DoneBy != "" // Baton finished it, so the criterion came later
 		found = append(found, f)
@@ -205,11 +205,6 @@ func taskProblems(v *view.View, r *record.Record) (found []problem) {
 		found = append(found, f)
 	}
 	return found
-}
-
-// isAsImported reports whether t still has the state that another tracker gave it.
-func isAsImported(t *schema.Task) bool {
-	return t.Source != "" && t.Version == 1 && t.Owner == "" && !t.Since.IsZero()
 }
 
 func inFile(path, id string, problems []schema.Problem) (found []problem) {

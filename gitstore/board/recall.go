@@ -13,6 +13,7 @@ import (
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/search"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // RecallRequest asks for what an agent needs to resume.
@@ -72,7 +73,7 @@ func (b *Board) Recall(ctx context.Context, call Call, req RecallRequest) (Recal
 	}
 	items, total := recollect(v, search.Loose(req.Query), min(limit, maxRecallItems), req.MaxItems == 0)
 	behind, remarks := recallBehind(v, ctx, req.Query, min(limit, maxRecallItems))
-	around := lookAround(v, ctx, items)
+	around := lookAround(v, ctx, b.traces, items)
 	around.remarks = slices.Concat(remarks, lossWarnings(s, ctx, v), around.remarks)
 	res := tellRecalled(v, append(behind, items...), around, total+len(behind), min(budget, maxRecallTokens))
 	res.Agent, res.Warnings = v.Agent, v.Problems()
@@ -93,7 +94,14 @@ func recallBehind(v *view.View, ctx context.Context, query string, limit int) (i
 	for _, b := range found.Tasks[:min(len(found.Tasks), limit)] {
 		items = append(items, Recollection{Why: "behind", Item: &b.Item})
 	}
-	if err != nil || items == nil {
+	var possible []string
+	for _, b := range found.Possible {
+		possible = append(possible, briefly(b.Item.Task))
+	}
+	switch {
+	case possible != nil:
+		return items, []string{found.Place + " may be from the work on " + phrase.Some(possible)}
+	case err != nil || items == nil:
 		return nil, []string{"no task is behind " + found.Place}
 	}
 	return items, nil
@@ -109,7 +117,7 @@ func recollect(v *view.View, query *search.Query, limit int, weightyToo bool) (i
 		if !e.Unfinished() {
 			continue
 		}
-		if v.OwnHold(e) || heldHere(v, e) {
+		if v.OwnHold(e) || v.HeldHere(e) {
 			holds = append(holds, e)
 			continue
 		}
@@ -177,17 +185,6 @@ func inTurn(lists ...[]Recollection) (all []Recollection) {
 	return all
 }
 
-// heldHere reports whether e is held, under any name, by an agent that works in
-// this worktree. An agent that has lost its context may have lost its name too.
-func heldHere(v *view.View, e view.Entry) bool {
-	if e.Status != schema.InProgress || e.Remote() {
-		return false
-	}
-	// The hold may be on a branch that the worktree has since left.
-	checkout := v.Presence.Agents[e.Owner].Checkout
-	return checkout == "" && e.Elsewhere() == nil || v.Snap.IsAt(checkout)
-}
-
 func rankTrue(b bool) int {
 	if b {
 		return 0
@@ -213,7 +210,7 @@ func (b *Board) HeldHere(ctx context.Context, call Call) ([]Item, error) {
 	}
 	return v.Items(shown(v, slices.DeleteFunc(slices.Clone(v.Holds()), func(e view.Entry) bool {
 		if v.Person {
-			return !e.Held() || v.PersonsHold(e) || v.Lapsed(e) || !heldHere(v, e)
+			return !e.Held() || v.PersonsHold(e) || v.Lapsed(e) || !v.HeldHere(e)
 		}
 		return !v.OwnHold(e)
 	}))), nil

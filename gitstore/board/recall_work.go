@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"baton/gitstore/board/internal/trace"
 	"baton/gitstore/board/internal/view"
 	"baton/schema"
 	"baton/schema/phrase"
@@ -21,7 +23,7 @@ type surroundings struct {
 }
 
 // lookAround asks git only while something is held here. What git cannot tell is left out.
-func lookAround(v *view.View, ctx context.Context, items []Recollection) (s surroundings) {
+func lookAround(v *view.View, ctx context.Context, traces *trace.Memo, items []Recollection) (s surroundings) {
 	const mostTraced = 3
 	if v.Confined() {
 		return s
@@ -33,12 +35,18 @@ func lookAround(v *view.View, ctx context.Context, items []Recollection) (s surr
 		s.remarks = append(s.remarks, workOnRemoteBranches(v)...)
 		return s
 	}
-	uncommitted, t := v.Snap.Uncommitted(ctx), &tracer{v: v, past: v.Snap.History()}
+	uncommitted := v.Snap.Uncommitted(ctx)
 	s.commits, s.waiting = map[string][]CodeCommit{}, map[string][]string{}
 	for _, r := range items {
 		if r.Why == "hold" && len(s.commits) < mostTraced {
 			e, _ := v.Entry(r.Item.ID)
-			s.commits[e.ID] = t.sinceTake(ctx, e)
+			found, _ := traces.CommitsOf(ctx, v, e)
+			s.commits[e.ID] = nil
+			for _, f := range found {
+				if !f.Time.Before(e.Since.Truncate(time.Second)) {
+					s.commits[e.ID] = append(s.commits[e.ID], codeCommit(v, f.Commit))
+				}
+			}
 			for _, other := range slices.DeleteFunc(dependentsOf(v, e), func(other view.Entry) bool { return !other.Unfinished() }) {
 				s.waiting[e.ID] = append(s.waiting[e.ID], briefly(other.Task))
 			}

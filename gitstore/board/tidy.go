@@ -3,20 +3,18 @@ package board
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"baton/gitstore/access"
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/session"
+	"baton/gitstore/board/internal/trace"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/message"
 	"baton/gitstore/internal/proposal"
-	"baton/gitstore/internal/record"
-	"baton/schema"
 	"baton/schema/phrase"
 )
 
@@ -43,7 +41,7 @@ type TidyCommit struct {
 	Subject string `json:"subject"`
 	// Kind is "code" or "tasks".
 	Kind string `json:"kind"`
-	// Implements has the tasks that were held while a code commit was made.
+	// Implements has the tasks that a code commit was made for.
 	Implements []string `json:"implements,omitempty"`
 
 	like    *git.Commit // nil for a new one
@@ -83,7 +81,7 @@ type tidying struct {
 	style message.Style
 	old   []history.Commit
 
-	held map[string]bool
+	verdicts map[git.OID]trace.Verdict
 	// waiting are Baton's commits that have no place among the new ones yet.
 	waiting []ownCommit
 	// code and tasks are those of the last of the new commits.
@@ -92,7 +90,7 @@ type tidying struct {
 
 func planTidy(v *view.View, ctx context.Context) (t *tidying, err error) {
 	head := v.Snap.Head()
-	t = &tidying{v: v, past: v.Snap.History(), held: map[string]bool{}}
+	t = &tidying{v: v, past: v.Snap.History()}
 	t.Branch, t.OldTip, t.Commits = v.Snap.Branch, head.Commit.String(), []TidyCommit{}
 	if head.Ref == "" {
 		return nil, answer.Errorf(Invalid, "", "HEAD is on no branch; finish what git is doing, or switch to the branch to tidy")
@@ -112,7 +110,11 @@ func planTidy(v *view.View, ctx context.Context) (t *tidying, err error) {
 		return nil, err
 	}
 	t.Before, t.tasks = len(t.old), t.code
-	t.findFirstHolds(ctx)
+	newestFirst := slices.Clone(t.old)
+	slices.Reverse(newestFirst)
+	if t.verdicts, err = trace.OnHead(v).Verdicts(ctx, newestFirst); err != nil {
+		return nil, err
+	}
 	for _, c := range t.old {
 		if err := t.add(ctx, c); err != nil {
 			return nil, err
@@ -151,28 +153,11 @@ func (t *tidying) warnOfSecrets() error {
 
 func (t *tidying) base() git.OID { return t.old[0].Parents[0] }
 
-// findFirstHolds finds the tasks that were held before the first commit. Of those, the ones
-// that this branch does no holder's work on are others', which came with the default branch.
-func (t *tidying) findFirstHolds(ctx context.Context) {
-	span, err := t.past.Compare(ctx, "", "")
-	if err != nil { // without a default branch, the commits themselves must tell
-		span, _ = t.past.Compare(ctx, t.base().String(), "")
-	}
-	for i := 0; span != nil && i < len(span.IDs); i++ {
-		ed, _ := span.Edit(span.IDs[i]) // what cannot be read holds nothing
-		if isHold(t.past.TaskAt(t.base().String(), ed.ID)) && schema.ZonesChanged(ed.Old.Subject(), ed.New.Subject())&schema.HoldersZone != 0 {
-			t.held[ed.ID] = true
-		}
-	}
-}
-
-func isHold(r *record.Record) bool { return r != nil && r.Task != nil && !r.Trashed && r.Task.Held() }
-
 // add takes in the next of the old commits.
 func (t *tidying) add(ctx context.Context, c history.Commit) (err error) {
-	own, during := ownCommit{Commit: c}, maps.Clone(t.held)
+	own := ownCommit{Commit: c}
 	if c.Tasks {
-		if own, err = t.read(ctx, c, during); err != nil {
+		if own, err = t.read(ctx, c); err != nil {
 			return err
 		}
 	}
@@ -195,7 +180,7 @@ func (t *tidying) add(ctx context.Context, c history.Commit) (err error) {
 		}
 	}
 	if !c.IsTaskCommit() {
-		kept.Kind, kept.message = "code", message.WithImplements(kept.message, slices.Sorted(maps.Keys(during)))
+		kept.Kind, kept.message = "code", message.WithImplements(kept.message, t.verdicts[c.ID].Sure)
 		kept.Implements = message.Implements(kept.message)
 	}
 	t.code = c.Commit
@@ -215,8 +200,8 @@ func isOwn(style message.Style, c history.Commit) bool {
 	return parses && (prefix == message.DefaultPrefix || prefix == style.Prefix)
 }
 
-// read finds what a commit did to the board, and adds the tasks that it took to t.held and to during.
-func (t *tidying) read(ctx context.Context, c history.Commit, during map[string]bool) (ownCommit, error) {
+// read finds what a commit did to the board.
+func (t *tidying) read(ctx context.Context, c history.Commit) (ownCommit, error) {
 	own := ownCommit{Commit: c}
 	rev, err := t.past.Revision(ctx, c.ID.String())
 	if err != nil {
@@ -235,11 +220,6 @@ func (t *tidying) read(ctx context.Context, c history.Commit, during map[string]
 		}
 		ed, _ := p.edit(t.v, rev) // the event has read it
 		own.events, own.steps = append(own.events, ev), append(own.steps, stepOf(ev, ed.New))
-		if !isHold(ed.New) {
-			delete(t.held, p.id)
-		} else if whole, _ := rev.Edit(p.id); schema.ZonesChanged(whole.Old.Subject(), whole.New.Subject())&schema.HoldersZone != 0 {
-			t.held[p.id], during[p.id] = true, true
-		}
 	}
 	return own, nil
 }

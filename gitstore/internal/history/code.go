@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,8 @@ import (
 
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
+	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // ErrNoCode says that git knows no such file or line.
@@ -28,7 +32,11 @@ func (h *History) Classify(id git.OID) (c Commit, err error) {
 // Blame lists, newest first, the commits that last changed the lines from first to last of a file as it is in the work tree.
 // uncommitted means that one of the lines is in no commit.
 func (h *History) Blame(ctx context.Context, file string, first, last int) (commits []git.OID, uncommitted bool, err error) {
-	out, err := h.git(ctx, "blame", "--porcelain", fmt.Sprintf("-L%d,%d", first, last), "--", file)
+	args := []string{"blame", "--porcelain", "--no-ignore-revs-file", fmt.Sprintf("-L%d,%d", first, last)}
+	for _, id := range h.reformats() {
+		args = append(args, "--ignore-rev="+id.String())
+	}
+	out, err := h.git(ctx, append(args, "--", file)...)
 	if exit, failed := errors.AsType[*git.ExitError](err); failed {
 		return nil, false, fmt.Errorf("%w: %s", ErrNoCode, strings.TrimPrefix(exit.Stderr, "fatal: "))
 	}
@@ -41,6 +49,29 @@ func (h *History) Blame(ctx context.Context, file string, first, last int) (comm
 		}
 	}
 	return commits, uncommitted, err
+}
+
+// reformats lists the commits that the repository asks blame to pass over. The files are read here because
+// git fails on one that is missing, which is common where a user names the file for all repositories.
+func (h *History) reformats() (commits []git.OID) {
+	configured, _ := h.Repo.Config("blame.ignoreRevsFile") // a config that cannot be read has failed the call
+	for _, name := range phrase.Names([]string{".git-blame-ignore-revs", configured}) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(h.Repo.Root, name)
+		}
+		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		data, _ := os.ReadFile(name)
+		for line := range strings.Lines(string(schema.AsUTF8(data))) {
+			hex, _, _ := strings.Cut(line, "#")
+			id, _ := git.ParseOID(strings.TrimSpace(hex))
+			if _, err := h.Repo.ReadCommit(id); id != "" && err == nil {
+				commits = append(commits, id)
+			}
+		}
+	}
+	return commits
 }
 
 // Touching lists, newest first, at most limit commits of HEAD that changed a folder, or a file under this or an earlier name.
@@ -57,7 +88,9 @@ func (h *History) Touching(ctx context.Context, path string, limit int) ([]git.O
 	if entry, _ := h.Repo.Lookup(tip.Tree, path); entry.IsDir() || path == "." {
 		follow = "--no-follow"
 	}
-	return h.ids(ctx, "--literal-pathspecs", "log", "--no-show-signature", "--format=%H", "--no-merges", follow, "--max-count="+strconv.Itoa(limit), head.Commit.String(), "--", path)
+	ids, err := h.ids(ctx, "--literal-pathspecs", "log", "--no-show-signature", "--format=%H", "--no-merges", follow, "--max-count="+strconv.Itoa(limit), head.Commit.String(), "--", path)
+	passed := h.reformats()
+	return slices.DeleteFunc(ids, func(id git.OID) bool { return slices.Contains(passed, id) }), err
 }
 
 // Naming lists the commits of tips, made since a time, whose message has one of texts.
@@ -80,6 +113,11 @@ func (h *History) Changing(ctx context.Context, tips []git.OID, file string, sin
 	return h.revList(ctx, args, layout.FromTrash(file), layout.ToTrash(layout.FromTrash(file)))
 }
 
+// CodeBefore lists, newest first, the commits that change code on the line of first parents that leads to last, back to about a time.
+func (h *History) CodeBefore(ctx context.Context, last git.OID, since time.Time) ([]git.OID, error) {
+	return h.ids(ctx, "rev-list", "--first-parent", "--no-merges", maxAge(since), last.String(), "--", ":(top)", ":(top,exclude)"+layout.Dir)
+}
+
 // maxAge lets git stop early, with a margin for clocks that differ.
 func maxAge(since time.Time) string {
 	return fmt.Sprint("--max-age=", max(0, since.AddDate(0, 0, -7).Unix()))
@@ -91,13 +129,13 @@ func (h *History) ids(ctx context.Context, args ...string) ([]git.OID, error) {
 	return g.order, cmp.Or(err, graphErr)
 }
 
-// Successors has, for the commits from one of from up to tip, those whose first parent each is. from is best newest first.
-func (h *History) Successors(ctx context.Context, tip git.OID, from []git.OID) (map[git.OID][]git.OID, error) {
+// Successors has, for the commits from one of from up to tips, those whose first parent each is. from is best newest first.
+func (h *History) Successors(ctx context.Context, tips, from []git.OID) (map[git.OID][]git.OID, error) {
 	next := map[git.OID][]git.OID{}
 	// Each round lists what follows the last of from. Those that it does not list come before that one.
 	for len(from) > 0 {
 		last := from[len(from)-1]
-		out, err := h.Repo.Run(ctx, git.Command{Args: []string{"rev-list", "--parents", tip.String(), "^" + last.String(), "--"}})
+		out, err := h.between(ctx, tips, []git.OID{last}, "--parents")
 		g, graphErr := readGraph(out)
 		if err = cmp.Or(err, graphErr); err != nil {
 			return nil, err

@@ -22,7 +22,7 @@ func newTidyCmd(a *app) *cobra.Command {
 		SuggestFor: []string{"squash", "fold"},
 		Short:      "Fold this branch's task commits together, after the code",
 		Long: `Rewrite this branch as its code commits, each with an Implements trailer for the
-task that was held, and then Baton's own commits, folded into as few as tell the
+task that it was made for, and then Baton's own commits, folded into as few as tell the
 same log: mostly one. A commit in which a person changed the board stays whole.
 
 Only commits since the last merge that are not pushed and that no other branch

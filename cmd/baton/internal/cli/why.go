@@ -5,6 +5,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/schema/phrase"
 )
 
 func newWhyCmd(a *app) *cobra.Command {
@@ -37,24 +38,29 @@ baton why auth/token.go:40-60 --json`,
 	}
 }
 
-func explainedJSON(res board.Explained) any {
+func behindJSON(list []board.Behind) []joined {
 	tasks := []joined{}
-	for _, b := range res.Tasks {
+	for _, b := range list {
 		tasks = append(tasks, append(taskJSON(b.Item), struct {
 			Commits []board.CodeCommit `json:"commits"`
 		}{b.Commits}))
 	}
+	return tasks
+}
+
+func explainedJSON(res board.Explained) any {
 	return struct {
 		Path        string             `json:"path"`
 		Tasks       []joined           `json:"tasks"`
+		Possible    []joined           `json:"possible_tasks,omitempty"`
 		Others      []board.CodeCommit `json:"other_commits,omitempty"`
 		Uncommitted bool               `json:"uncommitted,omitempty"`
 		Warnings    []string           `json:"warnings,omitempty"`
-	}{res.Place, tasks, res.Others, res.Uncommitted, res.Warnings}
+	}{res.Place, behindJSON(res.Tasks), behindJSON(res.Possible), res.Others, res.Uncommitted, res.Warnings}
 }
 
 func (a *app) printExplained(res board.Explained) {
-	if len(res.Tasks) == 0 {
+	if len(res.Tasks)+len(res.Possible) == 0 {
 		a.out.Block("", terminal.Plain.Of(terminal.Line("No task is behind "+res.Place+".")))
 	}
 	for i, b := range res.Tasks {
@@ -64,6 +70,9 @@ func (a *app) printExplained(res board.Explained) {
 		a.printTask(b.Item)
 		a.printNotes("Notes", b.Item.Notes)
 		a.printCommits("Commits", b.Commits)
+	}
+	for _, b := range res.Possible {
+		a.printCommits(terminal.Line("May be for "+b.Item.ID+" ("+phrase.Clip(b.Item.Title, 60)+")"), b.Commits)
 	}
 	a.printCommits("Commits without a task", res.Others)
 	if res.Uncommitted {

@@ -139,6 +139,11 @@ func IsForced(notes []schema.Note, finish schema.State) bool {
 	})
 }
 
+// IsAsImported reports whether t still has the state that another tracker gave it.
+func IsAsImported(t *schema.Task) bool {
+	return t.Source != "" && t.Version == 1 && t.Owner == "" && !t.Since.IsZero()
+}
+
 // SetsState reports whether an action is a change of state.
 func SetsState(action string) bool {
 	return slices.Contains([]string{"taken", "blocked", "finished", "cancelled", "released", "reopened"}, action)

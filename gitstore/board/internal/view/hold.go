@@ -12,7 +12,10 @@ import (
 )
 
 // Lapsed reports whether e's holder has been silent for its lease, or has been told that it lost the task.
-func (v *View) Lapsed(e Entry) bool {
+func (v *View) Lapsed(e Entry) bool { return v.LapsedAt(e, v.Now) }
+
+// LapsedAt is Lapsed for a moment since the holder was last heard from.
+func (v *View) LapsedAt(e Entry, at time.Time) bool {
 	switch {
 	case e.Heads.Forfeit:
 		return true
@@ -25,7 +28,7 @@ func (v *View) Lapsed(e Entry) bool {
 	if heard.IsZero() {
 		heard = cmp.Or(e.Heads.Touched, e.UpdatedAt)
 	}
-	return v.Now.Sub(schema.Later(heard, e.Since)) > e.Lease
+	return at.Sub(schema.Later(heard, e.Since)) > e.Lease
 }
 
 // OthersHold reports whether e is held under another name or on another machine, lapsed or not.
@@ -40,6 +43,17 @@ func (v *View) PersonsHold(e Entry) bool {
 // OwnHold reports whether the caller holds e.
 func (v *View) OwnHold(e Entry) bool {
 	return e.Held() && !e.Deleted && !e.Heads.Forfeit && !v.OthersHold(e)
+}
+
+// HeldHere reports whether e is held, under any name, by an agent that works in
+// this worktree. An agent that has lost its context may have lost its name too.
+func (v *View) HeldHere(e Entry) bool {
+	if e.Status != schema.InProgress || e.Remote() {
+		return false
+	}
+	// The hold may be on a branch that the worktree has since left.
+	checkout := v.Presence.Agents[e.Owner].Checkout
+	return checkout == "" && e.Elsewhere() == nil || v.Snap.IsAt(checkout)
 }
 
 // LastTaken is the task that the caller took last, of those that it holds.
