@@ -69,7 +69,7 @@ func TestForceAndTheLead(t *testing.T) {
 	c.call("renew", `"agent":"ada"`).is(`"lost.*.task":[%q], "lost.0.owner":"bob"`, id).has("lost.0.at")
 	c.call("renew", `"agent":"ada"`).lacks("lost")
 
-	c.same("claim", `"agent":"lee", "paths":[".tirith/lead"], "reason":"leading"`).ends("ok", "")
+	c.same("claim", `"agent":"lee", "paths":[".tasks/lead"], "reason":"leading"`).ends("ok", "")
 	c.same("task_update", setStatus, "ada", id, "todo", `"force":true`).ends("conflict", "").is(`"lead":"lee", "owner":"bob"`)
 	c.commits("task_update", setStatus, "lee", id, "todo", `"force":true`).is(`"task.status":"todo"`)
 	c.commits("task_update", setStatus, "ada", id, "blocked", `"note":"no key"`)

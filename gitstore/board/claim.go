@@ -129,9 +129,7 @@ func claimShared(s *session.Session, ctx context.Context, setting store.Remote, 
 func readClaimPaths(root string, paths []string) ([]string, error) {
 	paths, err := view.ReadPaths(root, paths)
 	for i, p := range paths {
-		if paths[i] = repopath.Bare(p); paths[i] == ".tirith/lead" {
-			paths[i] = repopath.Lead
-		}
+		paths[i] = repopath.Bare(p)
 	}
 	return phrase.Names(paths), err
 }

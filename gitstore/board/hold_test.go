@@ -61,7 +61,7 @@ func TestForceIsTheLeadsAloneOnceThereIsOne(t *testing.T) {
 	d.set("ada", id, "in_progress", "")
 	equalList(t, "notes", noteTexts(ok(d.Update(t.Context(), as("bob"), take(id, true)))(t).Item), "bob took this from ada by force.")
 
-	d.claim("boss", ".tirith/lead")
+	d.claim("boss", ".tasks/lead")
 	equal(t, "lead", d.refusesUpdate(board.Held, "ada", take(id, true)).Lead, "boss")
 	equal(t, "the lead", ok(d.Update(t.Context(), as("boss"), take(id, true)))(t).Item.Owner, "boss")
 	equal(t, "the owner", ok(d.Update(t.Context(), owner(), take(id, true)))(t).Item.Owner, "Test")

@@ -187,6 +187,22 @@ func TestQuietWait(t *testing.T) {
 	ok(t, os.Chtimes(r.indexPath(), time.Time{}, time.Now().Add(-2*time.Hour)))
 	ok(t, save(r, step("quiet", ".tasks/a", "2")))
 	ok(t, save(r, step("our own write causes no wait", ".tasks/a", "3")))
+
+	// Git rewrites the index for a status, which stages nothing.
+	touchIndex := func() { ok(t, os.Chtimes(r.indexPath(), time.Time{}, time.Now())) }
+	waits := func() bool {
+		cancelled, cancel := context.WithCancel(t.Context())
+		cancel()
+		return r.awaitQuiet(cancelled) != nil
+	}
+	for _, write := range []Step{step("add", ".tasks/b", "1"), step("change", ".tasks/b", "2"), {Message: "remove", Files: []File{{Path: ".tasks/b", Remove: true}}}} {
+		ok(t, save(r, write))
+		c.git("status")
+		touchIndex()
+		equal(t, "a wait after a status, and our "+write.Message, waits(), false)
+	}
+	c.git("rm", "-q", "--cached", ".tasks/a")
+	equal(t, "a wait after staging", waits(), true)
 }
 
 func TestWritersQueue(t *testing.T) {

@@ -9,7 +9,7 @@
 // # The order of a write
 //
 //  1. Take the clone's lock, and settle any journal.
-//  2. Wait until git has left the index alone for 150 ms, 500 ms at most. That is for a git that step 5 cannot see.
+//  2. Wait until nothing has been staged for 150 ms, 500 ms at most. That is for a git that step 5 cannot see.
 //  3. Write objects, files, the index and the ref's contents under scratch names, sync them, and name the
 //     objects. A full disk shows before anything has moved.
 //  4. Put the journal in place, and sync the folders, for whoever comes after a kill or a power cut.

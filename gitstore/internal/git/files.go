@@ -63,6 +63,16 @@ func readFileInto(path string, buffer func(size int) []byte) ([]byte, fs.FileInf
 	return data[:n], info, err
 }
 
+// saveHint writes a state file that a write can do without, so it reports no failure. The text goes over
+// the start of the old one: after a truncation or a rename, ext4 would flush the file at once.
+func (r *Repo) saveHint(path, text string) {
+	if f, err := inuse.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
+		_, _ = f.WriteString(text)
+		discard(f.Close)
+		_ = r.format.sharing.apply(path)
+	}
+}
+
 // link makes a hard link. Its failpoint stands for a filesystem that has none.
 func link(old, name string) error {
 	if err := failpoint.Hit("link"); err != nil {

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
 // CheckIdle answers busy while git is in the middle of something that a commit would disturb.
@@ -50,26 +48,6 @@ func (r *Repo) CheckIdle() error {
 
 func unmergedError(path string) error {
 	return &BusyError{Cause: path + " has an unresolved merge conflict", cure: "wait until that is resolved, or resolve it and `git add` it if the merge is your own, and then try again"}
-}
-
-// awaitQuiet waits until git has left the index alone for a moment, since a
-// `git commit` that follows a `git add` reads the index before it locks it.
-// Our own writes keep the index's mtime, so they cause no wait.
-func (r *Repo) awaitQuiet(ctx context.Context) error {
-	for deadline := time.Now().Add(r.timing.quietLimit); ; {
-		info, err := os.Stat(r.indexPath())
-		if err != nil {
-			return nil
-		}
-		age := time.Since(info.ModTime())
-		wait := min(r.timing.quiet-age, time.Until(deadline))
-		if wait <= 0 || age < -r.timing.quiet { // a time from the future says nothing
-			return nil
-		}
-		if err := sleep(ctx, wait); err != nil {
-			return err
-		}
-	}
 }
 
 // checkPath refuses a path that leaves the work tree, or that git would not check out.

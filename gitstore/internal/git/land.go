@@ -38,6 +38,7 @@ func (w *write) land(ctx context.Context) error {
 		}
 	}
 	w.scratch.keep()
+	w.keepQuiet()
 	for _, f := range w.files { // like git, leave no empty folder
 		for dir := path.Dir(f.path); f.id == "" && dir != "." && os.Remove(w.repo.workPath(dir)) == nil; {
 			dir = path.Dir(dir)

@@ -16,7 +16,7 @@ import (
 
 // timing holds every wait and time limit.
 type timing struct {
-	quiet      time.Duration // how long git must have left the index alone
+	quiet      time.Duration // for how long nothing must have been staged
 	quietLimit time.Duration // how long a write waits for that
 	patience   time.Duration // how long it waits for a git command or a lock of git's
 	turn       time.Duration // how much of that at a time it keeps the clone's other writers waiting

@@ -107,6 +107,7 @@ func (r *Repo) checkNoCommand() error {
 }
 
 // gitVerb is "" unless p is git, at something that reads HEAD or the index in order to change either or the files.
+// A pull counts also while it only waits for the network: it has read both by then, and fails if they change.
 func (p process) gitVerb() string {
 	name, dashed := strings.CutPrefix(filepath.Base(p.args[0]), "git-")
 	if !dashed {

@@ -11,8 +11,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-
-	"baton/gitstore/internal/inuse"
 )
 
 // Where a write cannot see git's commands or pause them, two of them can undo it. Each leaves a
@@ -61,12 +59,7 @@ func (w *write) acknowledge() {
 	}
 	tops := slices.Compact(slices.Sorted(slices.Values(append(s.tops, w.tops()...))))
 	text := strings.Join(append([]string{w.head.Ref, s.base.String(), w.head.Commit.String()}, tops...), "\x00") + "\x00\n"
-	// Written in place: after a truncation or rename, ext4 would flush it at once.
-	if f, err := inuse.OpenFile(w.repo.streakPath(), os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
-		_, _ = f.WriteString(text)
-		discard(f.Close)
-		_ = w.scratch.sharing.apply(w.repo.streakPath())
-	}
+	w.repo.saveHint(w.repo.streakPath(), text)
 }
 
 // withRepair puts a step before the plan that commits what was dropped, if anything was and the plan has a message for it.
@@ -162,7 +155,7 @@ func (r *Repo) erased() *Move {
 		return nil
 	}
 	head, err := r.Head()
-	if err != nil || head.Commit == s.tip || head.Ref != s.ref || r.spared.Load() == [2]OID{s.tip, head.Commit} {
+	if err != nil || head.Commit == s.tip || head.Ref != s.ref || r.noResetBetween.Load() == [2]OID{s.tip, head.Commit} {
 		return nil
 	}
 	for _, m := range slices.Backward(r.Reflog(context.Background(), "HEAD", 16<<10)) {
@@ -172,7 +165,7 @@ func (r *Repo) erased() *Move {
 			return &m
 		}
 	}
-	r.spared.Store([2]OID{s.tip, head.Commit})
+	r.noResetBetween.Store([2]OID{s.tip, head.Commit})
 	return nil
 }
 

@@ -30,7 +30,8 @@ type Repo struct {
 	packs   packSet
 	catFile catFile
 	pause   pause
-	spared  atomic.Value // the last streak and HEAD that no reset was found to lie between
+	// noResetBetween holds Baton's last commit and HEAD, once a search of the reflog has found no racing reset between the two.
+	noResetBetween atomic.Value
 
 	turn chan struct{} // orders this process's writers
 }

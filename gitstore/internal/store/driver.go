@@ -21,7 +21,7 @@ const (
 	mergeByLine = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
 	driverEnd   = `'; test -x "$baton" || baton=baton; "$baton" merge-driver %O %A %B %P || ` +
 		`{ echo Baton did not merge %P, so git merges it by line. >&2; ` + mergeByLine + `; }`
-	// format1Driver is what clones have from the first release.
+	// format1Driver is stored in the clones that the first release has written to. It lacks the config's merge, which format 2 needs.
 	format1Driver = "baton merge-driver %O %A %B %P 2>/dev/null || " + mergeByLine
 )
 
