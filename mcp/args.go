@@ -84,7 +84,8 @@ func decode(owner string, raw json.RawMessage, params []param) error {
 }
 
 func (p *param) read(raw json.RawMessage) (err error) {
-	if p.sent = true; meansNothing(raw) {
+	p.sent = true
+	if meansNothing(raw) {
 		p.wordForNothing = true
 		return nil
 	}

@@ -101,7 +101,8 @@ func (c *call) run(ctx context.Context, t tool, r request, arguments []byte) (re
 	if refusal != nil && c.Agent == "" {
 		return nil, refusal // and nobody is known to have called
 	}
-	if c.board, err = c.server.board(); t.boardless {
+	c.board, err = c.server.board()
+	if t.boardless {
 		err = nil
 	}
 	if err := cmp.Or(refusal, err); err != nil {

@@ -100,7 +100,8 @@ func cutList(key string, list []any, width int) []any {
 	kept, size := []any{}, 0
 	for _, entry := range entries {
 		entry, _ = cutValue("", entry, width)
-		if size += len(encode(entry)) + 1; size > width && len(kept) > 0 {
+		size += len(encode(entry)) + 1
+		if size > width && len(kept) > 0 {
 			break
 		}
 		kept = append(kept, entry)
@@ -114,7 +115,8 @@ func cutList(key string, list []any, width int) []any {
 func cutIDs(ids map[string]any, width int) (kept map[string]any, omitted int) {
 	kept = map[string]any{}
 	for _, key := range slices.Sorted(maps.Keys(ids)) {
-		if width -= len(encode(key)) + len(encode(ids[key])) + 2; width < 0 {
+		width -= len(encode(key)) + len(encode(ids[key])) + 2
+		if width < 0 {
 			break
 		}
 		kept[key] = ids[key]

@@ -61,7 +61,8 @@ func newTask(it board.Item, full bool) task {
 		CreatedAt: stamp(it.CreatedAt), CreatedBy: it.CreatedBy, UpdatedAt: cmp.Or(stamp(it.UpdatedAt), stamp(it.CreatedAt)),
 		Standing: wire.StandingOf(it), source: it.Task,
 	}
-	if t.Notes, t.NotesOmitted = wire.NotesOf(it, full); full {
+	t.Notes, t.NotesOmitted = wire.NotesOf(it, full)
+	if full {
 		t.Description, t.File = &it.Description, it.File
 	}
 	t.Notes = listed(t.Notes)

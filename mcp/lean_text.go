@@ -263,7 +263,8 @@ func (r *listResult) brief(p *page) {
 }
 
 func (r *rememberResult) brief(p *page) {
-	if p.server.tellsFirst(r.Item.CreatedBy, r.Item.Memory); r.Status == "created" {
+	p.server.tellsFirst(r.Item.CreatedBy, r.Item.Memory)
+	if r.Status == "created" {
 		p.say("Remembered as %s.", r.Item.ID)
 	} else {
 		p.say("Already remembered as %s.", r.Item.ID)

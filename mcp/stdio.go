@@ -250,7 +250,10 @@ func readLine(in *bufio.Reader) (line []byte, tooLarge bool, err error) {
 		chunk, err := in.ReadSlice('\n')
 		if tooLarge {
 			o.add(chunk)
-		} else if line = append(line, chunk...); len(line) > schema.MaxRequest+len("\r\n") {
+		} else {
+			line = append(line, chunk...)
+		}
+		if !tooLarge && len(line) > schema.MaxRequest+len("\r\n") {
 			tooLarge = true
 			o.add(line)
 		}

@@ -220,7 +220,8 @@ func (r *listRequest) run(ctx context.Context, c *call) (result, error) {
 	if c.arg("task_id").given {
 		return r.readOne(ctx, c)
 	}
-	if r.Limit = c.limit(r.Limit); !c.server.opts.Lean {
+	r.Limit = c.limit(r.Limit)
+	if !c.server.opts.Lean {
 		r.Order = board.ByRecency
 	}
 	if !c.server.opts.Lean || r.Search != "" {

@@ -54,7 +54,8 @@ func readChecks(n *yaml.Node) (checks []Check, err error) {
 				return nil, errChecks
 			}
 			more, err := readChecks(item)
-			if checks = append(checks, more...); err != nil {
+			checks = append(checks, more...)
+			if err != nil {
 				return nil, err
 			}
 		}

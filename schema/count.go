@@ -10,7 +10,8 @@ import (
 func countValues(text string) int {
 	c := counter{textBelow: math.MaxInt}
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if c.line(line); c.values > MaxValues || c.brackets > maxDepth {
+		c.line(line)
+		if c.values > MaxValues || c.brackets > maxDepth {
 			break
 		}
 	}

@@ -46,7 +46,8 @@ func (t *Task) Checklist() (list []Criterion) {
 func (t *Task) SetChecklist(list []Criterion) {
 	t.Criteria, t.Met = nil, nil
 	for _, c := range list {
-		if t.Criteria = append(t.Criteria, c.Text); c.Met {
+		t.Criteria = append(t.Criteria, c.Text)
+		if c.Met {
 			t.Met = append(t.Met, c.Text)
 		}
 	}

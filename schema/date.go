@@ -102,7 +102,8 @@ func clockReading(m []string) (time.Duration, bool) {
 		if hour < 1 || hour > 12 {
 			return 0, false
 		}
-		if hour %= 12; half == "p" {
+		hour %= 12
+		if half == "p" {
 			hour += 12
 		}
 	}

@@ -84,7 +84,8 @@ func checkSize(n *yaml.Node, depth int, budget *int) error {
 	if depth > maxDepth {
 		return errorAt(n.Line, "nested more than %d levels deep", maxDepth)
 	}
-	if *budget -= 1 + len(n.Value); *budget < 0 {
+	*budget -= 1 + len(n.Value)
+	if *budget < 0 {
 		return errorAt(n.Line, "aliases (*name) make this file too large to read; write the values out")
 	}
 	if n.Kind == yaml.AliasNode {

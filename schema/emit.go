@@ -87,7 +87,8 @@ func flowList(f field) (string, bool) {
 	}
 	var list string
 	for _, s := range *p {
-		if list += ", " + inline(s, true); len(list) > flowWidth {
+		list += ", " + inline(s, true)
+		if len(list) > flowWidth {
 			return "", false
 		}
 	}

@@ -76,7 +76,8 @@ func mergeRanked(base, winner, loser *Task, lost []overruled) *Task {
 	}
 	kept, added := mergeSets(base.Receipts, winner.Receipts, loser.Receipts)
 	merged.Receipts = append(kept, added...)
-	if merged.Notes = uniteNotes(winner.Notes, loser.Notes); sure {
+	merged.Notes = uniteNotes(winner.Notes, loser.Notes)
+	if sure {
 		merged.Notes = uniteNotes(NewNotes(removedBy(loser, base, winner), winner.Notes), NewNotes(removedBy(winner, base, loser), loser.Notes))
 	}
 	for _, o := range lost {
@@ -87,7 +88,8 @@ func mergeRanked(base, winner, loser *Task, lost []overruled) *Task {
 		slices.Reverse(sides)
 	}
 	for _, side := range sides {
-		if merged.Version, merged.UpdatedAt = side.Version, side.UpdatedAt; merged.Equal(side) {
+		merged.Version, merged.UpdatedAt = side.Version, side.UpdatedAt
+		if merged.Equal(side) {
 			return side
 		}
 	}

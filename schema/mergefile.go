@@ -140,7 +140,8 @@ func graft(id string, data []byte, unknown map[string]string, base, other *docum
 		l.graftComments(from, before, l.graftKeys(from, unknown))
 	}
 	probe := newLayout(f.doc)
-	if change(probe); len(probe.splices) == 0 {
+	change(probe)
+	if len(probe.splices) == 0 {
 		return data, nil
 	}
 	return f.doc.edit(f.data, f.stored.fields(), unknown, taskReader(id), change)
@@ -168,7 +169,8 @@ func (l *layout) graftKeys(other *layout, want map[string]string) map[string]boo
 		}
 		text := flowEntry(l.indent, e)
 		// The lines as typed are tried first, and only where they would mean the same.
-		if own := other.spans[i]; !l.noBlocks && !l.flat && !other.isFlow() && other.indent == l.indent {
+		if !l.noBlocks && !l.flat && !other.isFlow() && other.indent == l.indent {
+			own := other.spans[i]
 			text = strings.ReplaceAll(strings.Join(other.lines[own.start:own.end], ""), other.eol, "\n")
 			for _, c := range other.commentsIn(own) {
 				carried[strings.TrimSpace(c.text)] = true

@@ -21,7 +21,8 @@ func mergeLines(base, a, b string) (merged string, clean bool) {
 		region, inA, inB = nextRegion(editsA, editsB)
 		editsA, editsB = editsA[len(inA):], editsB[len(inB):]
 		lines := applyEdits(was, linesA, region, inA)
-		if other := applyEdits(was, linesB, region, inB); len(inA) == 0 {
+		other := applyEdits(was, linesB, region, inB)
+		if len(inA) == 0 {
 			lines = other
 		} else if len(inB) > 0 && !slices.Equal(lines, other) {
 			// With no text to start from, the side that has all of the other's has lost nothing.

@@ -91,8 +91,11 @@ func (s *stored) with(want *Task) *stored {
 	if want.Version < was.Version || want.UpdatedAt.Before(was.UpdatedAt) { // no stamp can take anything away
 		editing.changes, editing.at = want.Version, want.UpdatedAt
 		next.commenting, next.working = stamp{receipts: s.commenting.receipts}, stamp{receipts: s.working.receipts}
-	} else if touched.changes += want.Version - was.Version; want.UpdatedAt.After(was.UpdatedAt) {
-		touched.at = want.UpdatedAt
+	} else {
+		touched.changes += want.Version - was.Version
+		if want.UpdatedAt.After(was.UpdatedAt) {
+			touched.at = want.UpdatedAt
+		}
 	}
 
 	touched.task = want.identity()

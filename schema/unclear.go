@@ -124,7 +124,8 @@ func (t *Task) checkResolution(d *document) {
 	} else if t.Resolution != "" && t.Status != Done {
 		ignore("resolution", "status") // or it would count again with the next finish
 	}
-	if t.Resolution = ResolutionOf(t.Resolution); t.Status != Done {
+	t.Resolution = ResolutionOf(t.Resolution)
+	if t.Status != Done {
 		t.Resolution = ""
 	}
 	if t.Resolution != Duplicate {

@@ -222,7 +222,8 @@ func linkProblems(v *view.View, r *record.Record, field, id string) []problem {
 	}
 	f := problemAt(v, "missing", r, field, id, "%s names %q, and there is no such task", field, phrase.Clip(id, 80))
 	f.relink.field, f.relink.from = field, id
-	if e, ok := v.Entry(id); id == r.Task.ID {
+	e, ok := v.Entry(id)
+	if id == r.Task.ID {
 		f.Kind, f.Fixable, f.Message = "cycle", true, field+" names the task itself"
 	} else if ok {
 		f.Warning, f.Message = true, fmt.Sprintf("%s names %s, which only %s has%s", field, id, e.Heads.Source.Name, v.Advice("; merge that branch first"))

@@ -67,7 +67,8 @@ func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (His
 	}
 	var from historyCursor
 	only, err := readDeeds(v, req.By, req.Since)
-	if page.query = fmt.Sprintf("%q %q %q %q", id, v.Project, req.By, req.Since); err == nil && req.Cursor != "" {
+	page.query = fmt.Sprintf("%q %q %q %q", id, v.Project, req.By, req.Since)
+	if err == nil && req.Cursor != "" {
 		from, err = answer.ReadCursor[historyCursor](req.Cursor, page.query)
 	}
 	if err == nil {

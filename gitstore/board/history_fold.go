@@ -63,7 +63,8 @@ func (f *fold) replay(v *view.View, whole history.Edit) {
 // firstVersion is a task as it was filed: without its notes and what later steps set.
 func firstVersion(last *schema.Task, setters map[string]int) *schema.Task {
 	first := last.WithFieldsOf(&schema.Task{Title: last.Title}, func(key string) bool { _, set := setters[key]; return set })
-	if first.Notes = nil; first.Status == "" {
+	first.Notes = nil
+	if first.Status == "" {
 		first.State = schema.State{Status: schema.Open}
 	}
 	return first

@@ -43,7 +43,8 @@ func (b *Board) Import(ctx context.Context, call Call, req ImportRequest) (Impor
 	}
 	var res ImportReport
 	_, res.Outcome, err = b.write(ctx, call, func(c *change.Change) error {
-		if c.Files.Progress(req.Writing); req.DryRun {
+		c.Files.Progress(req.Writing)
+		if req.DryRun {
 			c.Files.DryRun()
 		}
 		plan := importer.Make(req.List, importTarget(c))
@@ -63,7 +64,8 @@ func importTarget(c *change.Change) importer.Target {
 	}
 	t.ReadPaths = func(paths []string) ([]string, error) { return view.ReadPaths(t.Root, paths) }
 	for e := range c.Entries() {
-		if t.Tasks[e.ID] = e.Task; e.Deleted {
+		t.Tasks[e.ID] = e.Task
+		if e.Deleted {
 			t.Trashed[e.ID] = true
 		}
 	}
@@ -92,7 +94,8 @@ func stageTasks(c *change.Change, ctx context.Context, plan *importer.Plan, req 
 		if err != nil {
 			return answer.Within(in.Name(), err)
 		}
-		if m.Tasks = append(m.Tasks, in.ID); req.Progress != nil {
+		m.Tasks = append(m.Tasks, in.ID)
+		if req.Progress != nil {
 			req.Progress(i+1, len(plan.Tasks))
 		}
 	}

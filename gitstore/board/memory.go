@@ -79,7 +79,8 @@ func replaceMemory(c *change.Change, req RememberRequest) (*schema.Memory, error
 	} else if err := c.RequireChange(old.Memory.Project); err != nil {
 		return nil, err
 	}
-	if req.Kind = cmp.Or(req.Kind, string(old.Memory.Kind)); len(req.Paths) == 0 {
+	req.Kind = cmp.Or(req.Kind, string(old.Memory.Kind))
+	if len(req.Paths) == 0 {
 		req.Paths = old.Memory.Paths
 	}
 	m, err := stageMemory(c, req)
@@ -108,7 +109,8 @@ func stageMemory(c *change.Change, req RememberRequest) (*schema.Memory, error) 
 				return old, nil
 			}
 			*m = *old
-			if m.Paths = paths; decided {
+			m.Paths = paths
+			if decided {
 				m.Kind = schema.Decision
 			}
 			break

@@ -80,7 +80,8 @@ func (b *Board) EditMemory(ctx context.Context, call Call, req MemoryEdit) (Reme
 		} else if req.Base != "" && req.Base != c.Snap.Secrets().From(m.Content) {
 			return nil, answer.Errorf(Conflict, "content", "someone else changed %s meanwhile; `baton show %[1]s` has their text", m.ID)
 		}
-		if m.Content, m.Kind = given.Content, given.Kind; req.Paths != nil {
+		m.Content, m.Kind = given.Content, given.Kind
+		if req.Paths != nil {
 			m.Paths = given.Paths
 		}
 		if m.Content == r.Memory.Content && m.Kind == r.Memory.Kind && slices.Equal(m.Paths, r.Memory.Paths) {

@@ -223,7 +223,8 @@ func (b *Board) Messages(_ context.Context, call Call, req MessagesRequest) (Mes
 		if req.Unread && !isUnread(s, m) || req.With != "" && !involves(m, req.With) {
 			continue
 		}
-		if page.Total++; i >= end || page.Next != "" {
+		page.Total++
+		if i >= end || page.Next != "" {
 			continue
 		}
 		size += len(m.Text)

@@ -153,7 +153,8 @@ func recollect(v *view.View, query *search.Query, limit int, weightyToo bool) (i
 	memories, isAbout := rankMemories(v, query, holds)
 	var weighty []Recollection
 	for _, m := range memories {
-		if r := (Recollection{Why: "memory", Memory: m}); weightyToo && len(query.Words) == 0 && len(weighty) < maxRecallItems && (m.Kind == schema.Decision || isAbout(m)) {
+		r := Recollection{Why: "memory", Memory: m}
+		if weightyToo && len(query.Words) == 0 && len(weighty) < maxRecallItems && (m.Kind == schema.Decision || isAbout(m)) {
 			weighty = append(weighty, r)
 		} else {
 			lists[0] = append(lists[0], r)

@@ -15,7 +15,8 @@ import (
 func tokens(s string) int {
 	quarters := 0
 	for _, r := range s {
-		if quarters++; r >= utf8.RuneSelf {
+		quarters++
+		if r >= utf8.RuneSelf {
 			quarters += 3
 		}
 	}
@@ -28,7 +29,8 @@ func tellRecalled(v *view.View, items []Recollection, around surroundings, total
 	t := teller{View: v, surroundings: around, total: total, room: 4 * budget, told: map[[3]int]string{}}
 	for {
 		for _, d := range []detail{{6000, 100}, {2000, 40}, {800, 20}, {800, 10}, {300, 10}, {300, 4}, {120, 3}, {40, 1}} {
-			if t.write(items, d); t.text.Len() <= t.room && tokens(t.text.String()) <= budget || len(items) == 0 {
+			t.write(items, d)
+			if t.text.Len() <= t.room && tokens(t.text.String()) <= budget || len(items) == 0 {
 				return Recalled{Items: items, Omitted: total - len(items), Text: t.text.String()}
 			}
 			if last := items[len(items)-1].Why; d.notes <= 4 && last != "hold" && last != "behind" {
@@ -52,7 +54,8 @@ type teller struct {
 // write stops early once it is out of room.
 func (t *teller) write(items []Recollection, d detail) {
 	t.text.Reset()
-	if branch := phrase.Clip(view.BranchName(t.Snap.Branch), 60); t.Person {
+	branch := phrase.Clip(view.BranchName(t.Snap.Branch), 60)
+	if t.Person {
 		// A start-up hook calls as the person, but an agent reads the answer.
 		fmt.Fprintf(&t.text, "Baton's task board, on %s.\n", branch)
 	} else {

@@ -28,7 +28,8 @@ func workOnRemoteBranches(v *view.View) (remarks []string) {
 			if t.Status == schema.Done || !v.Sees(t.Project) || known && (!t.Held() || !e.Unfinished() || !t.Since.After(e.Since)) {
 				continue
 			}
-			if count++; t.Held() {
+			count++
+			if t.Held() {
 				holders = append(holders, phrase.Clip(phrase.OneLine(t.Owner), 64))
 			}
 		}

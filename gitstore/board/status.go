@@ -152,7 +152,8 @@ func (b *Board) Revision(ctx context.Context, call Call) (string, error) {
 	}
 	mail, last, unread := mailOf(s), "", 0
 	for _, m := range mail {
-		if last = m.ID; isUnread(s, m) {
+		last = m.ID
+		if isUnread(s, m) {
 			unread++
 		}
 	}

@@ -94,7 +94,8 @@ func droppedWarnings(s *session.Session, ctx context.Context, v *view.View) (war
 		}
 	}
 	warn := func(tasks []string, cure string) {
-		if slices.Sort(tasks); len(tasks) > 0 {
+		slices.Sort(tasks)
+		if len(tasks) > 0 {
 			warnings = append(warnings, fmt.Sprintf("a force-push dropped %s from %s: %s; %s", phrase.Plural(len(tasks), "task"), upstream.Name, phrase.Some(tasks), cure))
 		}
 	}

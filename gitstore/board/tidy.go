@@ -164,7 +164,8 @@ func (t *tidying) add(ctx context.Context, c history.Commit) (err error) {
 	mixed := isMixed(t.v, t.style, c)
 	switch {
 	case c.Tasks && (mixed || !c.Code && isOwn(t.style, c)):
-		if t.waiting = append(t.waiting, own); !c.Code {
+		t.waiting = append(t.waiting, own)
+		if !c.Code {
 			return nil
 		}
 	case c.Tasks:

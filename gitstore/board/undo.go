@@ -244,7 +244,8 @@ func (u *undo) refuse(refusals []*Error, of int) *Error {
 	if len(refusals) > most {
 		reasons = append(reasons, fmt.Sprintf("and %d more", len(refusals)-most))
 	}
-	if err.Message = fmt.Sprintf("cannot undo %s: %s", short(u.rev.Commit), reasons[0]); of > 1 {
+	err.Message = fmt.Sprintf("cannot undo %s: %s", short(u.rev.Commit), reasons[0])
+	if of > 1 {
 		err.Message = fmt.Sprintf("cannot undo %s:\n  %s", short(u.rev.Commit), strings.Join(reasons, "\n  "))
 	}
 	if len(refusals) < of {
@@ -276,7 +277,8 @@ func (u *undo) finish() error {
 func describeEvents(c *change.Change, verb, body string, events []Event) {
 	named := make([]*schema.Task, len(events))
 	for i, ev := range events {
-		if named[i] = (&schema.Task{ID: ev.TaskID, Title: ev.Title}); ev.Memory {
+		named[i] = (&schema.Task{ID: ev.TaskID, Title: ev.Title})
+		if ev.Memory {
 			named[i].Title = memoryTitle
 		}
 	}

@@ -63,7 +63,8 @@ func runBy(v *view.View, ctx context.Context, by, since string) (r run, err erro
 			return r, err
 		}
 		for id, ed := range picked {
-			if edits[id] = append(edits[id], ed); passed[id] {
+			edits[id] = append(edits[id], ed)
+			if passed[id] {
 				tangled[id] = answer.AsError(collision(id, "has changes that `baton tidy` has folded together with others, in %s", short(rev.Commit)))
 			}
 		}
@@ -124,7 +125,8 @@ func compose(edits []history.Edit) (history.Edit, *Error) {
 				return whole, answer.AsError(collision(ed.ID, "was changed by others in between: %s", phrase.Some(collisions)))
 			}
 			before.Notes = schema.NewNotes(schema.NewNotes(ed.Old.Subject().Notes, ed.New.Subject().Notes), before.Notes)
-			if whole.Old = whole.Old.With(before); ed.Old.Trashed != ed.New.Trashed {
+			whole.Old = whole.Old.With(before)
+			if ed.Old.Trashed != ed.New.Trashed {
 				whole.Old.Trashed, whole.Old.File = ed.Old.Trashed, ed.Old.File
 			}
 		}

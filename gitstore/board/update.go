@@ -95,7 +95,8 @@ func (b *Board) UpdateAll(ctx context.Context, call Call, ids []string, req Upda
 				continue
 			}
 			verb, err := applyUpdate(c, e, req)
-			if whole = append(whole, e.ID); err != nil {
+			whole = append(whole, e.ID)
+			if err != nil {
 				return err
 			} else if verb != "" {
 				verbs, changed = append(verbs, verb), append(changed, e.Task)

@@ -192,7 +192,8 @@ func (im *importer) identify() {
 		}
 		for _, m := range matches {
 			a := im.arrivals[m.arrival]
-			if a.ID, a.known = l.ids[m.task], true; !m.by.title {
+			a.ID, a.known = l.ids[m.task], true
+			if !m.by.title {
 				a.Remark(LeftAsItIs, "it is %s, and has a new title: %s", a.ID, a.Title)
 			}
 		}

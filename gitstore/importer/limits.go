@@ -68,7 +68,8 @@ func (a *arrival) fitList(key string, list *[]string, limit int) {
 			rest = append(rest, entry)
 		}
 	}
-	if *list = fitting; len(rest) > 0 {
+	*list = fitting
+	if len(rest) > 0 {
 		a.Keep("further "+key, strings.Join(rest, ", "))
 		a.Remark(OverLimit, "%d of its %s are too long or too many, and are in the description", len(rest), key)
 	}
@@ -109,7 +110,8 @@ func (a *arrival) fitFile() {
 		data, err := schema.RenderTask(nil, &a.Task)
 		return err != nil || len(data) > schema.MaxFile-8*schema.MaxNote
 	})
-	if a.Notes = notes[:kept]; kept < len(notes) {
+	a.Notes = notes[:kept]
+	if kept < len(notes) {
 		lost := fmt.Sprintf("the last %d of %s did not fit in a task's file of %d MiB, and are only in the original", len(notes)-kept, phrase.Plural(len(notes), "note"), schema.MaxFile>>20)
 		a.Notes = append(a.Notes, schema.Note{At: a.UpdatedAt, Text: "On import, " + lost + "."})
 		a.problems = append(a.problems, Problem{Kind: OverLimit, Where: a.Where, OldID: a.OldID, Detail: lost, LeftOut: true})

@@ -139,7 +139,8 @@ func (im *importer) complete(a *arrival, undated time.Time) {
 		a.Since = a.UpdatedAt
 	}
 	if a.CreatedAt.IsZero() {
-		if a.CreatedAt = undated; !a.UpdatedAt.IsZero() && a.UpdatedAt.Before(undated) {
+		a.CreatedAt = undated
+		if !a.UpdatedAt.IsZero() && a.UpdatedAt.Before(undated) {
 			a.CreatedAt = a.UpdatedAt
 		}
 	}
@@ -160,7 +161,8 @@ func (im *importer) complete(a *arrival, undated time.Time) {
 	var paths []string
 	for _, typed := range a.Paths {
 		p, err := im.board.ReadPaths([]string{typed})
-		if paths = append(paths, p...); err != nil {
+		paths = append(paths, p...)
+		if err != nil {
 			a.Keep("path", typed)
 			a.Remark(UnreadableValue, "%v", err)
 		}
@@ -172,7 +174,8 @@ func (im *importer) add(a *arrival) {
 	im.plan.Tasks = append(im.plan.Tasks, &a.Incoming)
 	im.place(a.ID, a.Project, a.Deleted)
 	r := im.report
-	if r.Dependencies += len(a.DependsOn); a.Parent != "" {
+	r.Dependencies += len(a.DependsOn)
+	if a.Parent != "" {
 		r.Parents++
 	}
 	if a.Deleted == nil {

@@ -46,7 +46,8 @@ func Read(name string, raw json.RawMessage, into any) (given bool, err error) {
 		}
 		given = len(*into) > 0
 	case **schema.Task:
-		if given = true; json.Unmarshal(Unwrap(raw, '{'), into) != nil {
+		given = true
+		if json.Unmarshal(Unwrap(raw, '{'), into) != nil {
 			err = errors.New("an object with the keys and values of a task's file")
 		}
 	}

@@ -35,7 +35,8 @@ func NewTodo(it board.Item, full bool) Todo {
 	if it.Status == schema.Done {
 		t.Status = "completed"
 	}
-	if t.Notes, t.NotesOmitted = NotesOf(it, full); full {
+	t.Notes, t.NotesOmitted = NotesOf(it, full)
+	if full {
 		t.Description, t.File = it.Description, it.File
 	}
 	return t
@@ -94,7 +95,8 @@ type Standing struct {
 // StandingOf returns the Standing of it.
 func StandingOf(it board.Item) Standing {
 	s := Standing{Ready: it.Ready(), Lapsed: it.Lapsed, Overdue: it.Overdue, WaitsFor: it.WaitsFor(), Elsewhere: it.Elsewhere}
-	if s.Deferred, s.Progress = it.Deferred, it.Progress(); it.Landed != nil {
+	s.Deferred, s.Progress = it.Deferred, it.Progress()
+	if it.Landed != nil {
 		s.Landed = new(it.Landed())
 	}
 	if d := it.Deleted; d != nil {

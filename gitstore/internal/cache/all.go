@@ -25,7 +25,8 @@ func (f *Files) Check() {
 			reporting.Lock()
 			defer reporting.Unlock()
 			const slow = 500 // files read
-			if done += len(t.entries); f.disk.opts.Progress != nil && f.disk.unsaved.Load()-before > slow {
+			done += len(t.entries)
+			if f.disk.opts.Progress != nil && f.disk.unsaved.Load()-before > slow {
 				f.disk.opts.Progress(done, f.size())
 			}
 		})

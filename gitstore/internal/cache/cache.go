@@ -73,7 +73,8 @@ func (c *Cache) Refresh() (*Files, error) {
 		c.watching = false
 		return nil, err
 	}
-	if c.latest = newFiles(c.disk, folders); c.opts.Watch {
+	c.latest = newFiles(c.disk, folders)
+	if c.opts.Watch {
 		c.latest.Check()
 		c.saveIfWorthIt() // a server may be killed long before it closes
 	}

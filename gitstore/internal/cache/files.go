@@ -69,7 +69,8 @@ func (f *Files) With(records map[string]*record.Record) *Files {
 	fresh := map[string][]entry{}
 	for file, r := range records {
 		e := entryOf(file)
-		if e.slot = gone; r != nil {
+		e.slot = gone
+		if r != nil {
 			e.slot = slotOf(r)
 		}
 		prefix, _ := path.Split(file)

@@ -81,7 +81,8 @@ func (d *disk) listFolder(prefix string, old *folder, local bool) (*folder, erro
 			listing.WriteByte(0)
 		}
 	})
-	if f.listing = listing.String(); f.listedAt != (stat{}) {
+	f.listing = listing.String()
+	if f.listedAt != (stat{}) {
 		d.unsaved.Add(int64(len(f.listing) / 4096))
 	}
 	return f, err
@@ -155,7 +156,8 @@ func (f *folder) reread(files []string) *folder {
 			earlier[i] = old.checked[at].Load()
 		}
 		st, err := lstat(f.disk.full(files[i]))
-		if fresh[i].slot = gone; wanted(path.Base(files[i]), st.mode) {
+		fresh[i].slot = gone
+		if wanted(path.Base(files[i]), st.mode) {
 			fresh[i].slot = f.disk.check(files[i], earlier[i].unsettled(), st, err)
 		}
 	})

@@ -26,7 +26,8 @@ func (l *lister) each(path string, visit func(name []byte, mode fs.FileMode)) er
 		for rest := l.buf[:n]; len(rest) > 0; { // of linux_dirent64; see getdents(2)
 			size, kind := binary.NativeEndian.Uint16(rest[16:]), rest[18]
 			name, _, _ := bytes.Cut(rest[19:size], []byte{0})
-			if rest = rest[size:]; string(name) == "." || string(name) == ".." {
+			rest = rest[size:]
+			if string(name) == "." || string(name) == ".." {
 				continue
 			}
 			var st stat

@@ -109,7 +109,8 @@ func (f *folder) pack(anew bool) []codec.Part {
 					packed = codec.Seal(func(w *codec.Writer) { w.Record(r) })
 				}
 			}
-			if w.Int(int64(len(packed))); packed != "" {
+			w.Int(int64(len(packed)))
+			if packed != "" {
 				records = append(records, string(packed))
 				s.write(w)
 			}

@@ -52,10 +52,12 @@ var gone = new(slot)
 
 func slotOf(r *record.Record) *slot {
 	s := &slot{blob: r.Blob}
-	if s.record.Store(r); r.Err != nil {
+	s.record.Store(r)
+	if r.Err != nil {
 		return s
 	}
-	if s.kind = r.Kind; r.Task != nil {
+	s.kind = r.Kind
+	if r.Task != nil {
 		s.Summary = Summary{ID: r.ID, Title: r.Task.Title, Parent: r.Task.Parent, InProgress: r.Task.Status == schema.InProgress}
 		s.unclear = len(r.Task.Unclear) > 0 && !r.Trashed
 		for _, id := range r.Task.DependsOn {
@@ -99,7 +101,8 @@ func (d *disk) check(file string, earlier *slot, st stat, err error) *slot {
 	} else {
 		s = slotOf(record.Parse(file, blob, data))
 	}
-	if s.stat, s.settled = st, settled; s.savable() {
+	s.stat, s.settled = st, settled
+	if s.savable() {
 		d.unsaved.Add(1 + st.size>>13)
 	}
 	return s
@@ -109,7 +112,8 @@ func (d *disk) check(file string, earlier *slot, st stat, err error) *slot {
 func (d *disk) unpack(file string, s *slot, r *codec.Reader, spare *record.Record) *record.Record {
 	if s.record.Load() == nil {
 		spare.File, spare.Place, spare.Blob = file, layout.Of(file), s.blob
-		if r.Enter(s.packed).Record(spare); !r.OK() {
+		r.Enter(s.packed).Record(spare)
+		if !r.OK() {
 			d.unsaved.Add(math.MaxInt32) // the saved cache is damaged
 			st, err := lstat(d.full(file))
 			if spare = d.check(file, nil, st, err).record.Load(); spare == nil {

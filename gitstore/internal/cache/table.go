@@ -64,7 +64,8 @@ func (t *table) unpackAll() []*record.Record {
 	t.inRanges(t.unpackRange)
 	tasks, places := make([]*record.Record, 0, len(t.entries)), make(map[string]int, len(t.entries))
 	for i, e := range slices.Backward(t.entries) {
-		if places[e.id] = i; t.slot(i).kind == layout.Task && t.record(i).Task != nil {
+		places[e.id] = i
+		if t.slot(i).kind == layout.Task && t.record(i).Task != nil {
 			tasks = append(tasks, t.record(i))
 		}
 	}

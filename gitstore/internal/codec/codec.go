@@ -39,7 +39,8 @@ func (w *Writer) String(s string) {
 
 // Time appends t, which reads back in UTC.
 func (w *Writer) Time(t time.Time) {
-	if w.Bool(!t.IsZero()); !t.IsZero() {
+	w.Bool(!t.IsZero())
+	if !t.IsZero() {
 		w.Int(t.Unix())
 		w.Int(int64(t.Nanosecond()))
 	}

@@ -115,7 +115,8 @@ func (b *builder) editEntry(name string, old rawEntry, edits []treeEdit) (rawEnt
 	if file.mode == 0 {
 		file.committed = OID(old.id)
 	}
-	if file.mode = modeFile; old.mode == modeExecutable {
+	file.mode = modeFile
+	if old.mode == modeExecutable {
 		file.mode = modeExecutable
 	}
 	if file.id != "" && file.id != OID(old.id) {

@@ -229,7 +229,8 @@ func (w *write) buildTrees(steps []Step) (drafts []draft, err error) {
 			return nil, err
 		}
 		// Git's walks through history take a child that is older than its parent badly.
-		if w.parentTree = parent.Tree; parent.Time.After(w.now) {
+		w.parentTree = parent.Tree
+		if parent.Time.After(w.now) {
 			w.commitTime = parent.Time.In(w.now.Location())
 		}
 	}
@@ -268,7 +269,8 @@ func (w *write) retarget(f File) (*target, error) {
 		t = &target{path: f.Path, leave: w.leave[f.Path], forced: f.Forced}
 		w.byPath[f.Path], w.files = t, append(w.files, t)
 	}
-	if t.data, t.id = nil, ""; !f.Remove {
+	t.data, t.id = nil, ""
+	if !f.Remove {
 		t.data, t.id = f.Data, w.repo.HashBlob(f.Data)
 	}
 	return t, nil

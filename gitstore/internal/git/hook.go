@@ -73,7 +73,8 @@ func (p process) runsOurHook() (descends, finished bool) {
 			return false, false
 		}
 		finished = finished || slices.Contains(laterHooks, parent.hook(child))
-		if child = parent; parent.id == p.id {
+		child = parent
+		if parent.id == p.id {
 			return true, finished
 		}
 	}

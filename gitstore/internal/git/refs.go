@@ -81,7 +81,8 @@ func (r *Repo) refOf(gitDir, name string) (Ref, error) {
 			return ref, nil
 		}
 		name = strings.TrimSpace(target)
-		if ref.Target = name; name == "refs/heads/.invalid" {
+		ref.Target = name
+		if name == "refs/heads/.invalid" {
 			return ref, nil
 		}
 		if !validRefName(name) {

@@ -37,7 +37,8 @@ func (l *Lock) Move(ctx context.Context, from Head, onto OID, why string) error 
 		plan.Expect[c.Path] = c.Old
 	}
 	step, err := r.stepTo(why, changes)
-	if plan.Steps = []Step{step}; err == nil {
+	plan.Steps = []Step{step}
+	if err == nil {
 		_, err = l.Commit(ctx, plan)
 	}
 	return err
@@ -139,7 +140,8 @@ func (r *Repo) WithFiles(ctx context.Context, tree OID, files []File) (OID, erro
 	}
 	run(nil, "read-tree", tree.String())
 	run(entries, "update-index", "-z", "--index-info")
-	if id := run(nil, "write-tree", "--missing-ok"); err == nil {
+	id := run(nil, "write-tree", "--missing-ok")
+	if err == nil {
 		return ParseOID(id)
 	}
 	return "", err

@@ -23,7 +23,8 @@ func (s *scratch) syncLater(f *os.File) error {
 		return f.Close()
 	}
 	startWriting(f)
-	if s.unsynced = append(s.unsynced, f); full {
+	s.unsynced = append(s.unsynced, f)
+	if full {
 		return s.wait()
 	}
 	return nil
@@ -71,7 +72,8 @@ func (s *scratch) syncFolders() error {
 		} else if !absent(err) {
 			return err
 		}
-		if delete(s.folders, dir); len(s.unsynced) >= packThreshold {
+		delete(s.folders, dir)
+		if len(s.unsynced) >= packThreshold {
 			if err := s.wait(); err != nil {
 				return err
 			}

@@ -172,7 +172,8 @@ func (s *Holds) GoTo(commit git.OID) error {
 	tasks, err := s.history.TasksOf(commit)
 	changes, diffErr := s.history.Repo.Diff(s.tasks, tasks)
 	for _, c := range changes {
-		if delete(s.Files, c.Path); c.New != "" && layout.Of(c.Path).Kind == layout.Task && s.history.mayBeHeld(c.New) {
+		delete(s.Files, c.Path)
+		if c.New != "" && layout.Of(c.Path).Kind == layout.Task && s.history.mayBeHeld(c.New) {
 			s.Files[c.Path] = true
 		}
 	}

@@ -53,7 +53,8 @@ func (g graph) childrenFirst() []git.OID {
 		next := len(sorted)
 		for sorted = append(sorted, id); next < len(sorted); next++ {
 			for _, p := range g.parents[sorted[next]] {
-				if waiting[p]--; waiting[p] == 0 && held[p] {
+				waiting[p]--
+				if waiting[p] == 0 && held[p] {
 					sorted = append(sorted, p)
 				}
 			}

@@ -130,7 +130,8 @@ func (h *History) follow(ctx context.Context, tip string, start []git.OID, id st
 	}
 	var paths []string
 	for _, f := range files {
-		if paths = append(paths, f.Path); layout.Of(f.Path).Trashed {
+		paths = append(paths, f.Path)
+		if layout.Of(f.Path).Trashed {
 			paths = append(paths, layout.FromTrash(f.Path))
 		}
 	}

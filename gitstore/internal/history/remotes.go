@@ -20,7 +20,8 @@ func (h *History) RemoteBranches(limit int) []git.Ref {
 	refs = slices.DeleteFunc(refs, func(ref git.Ref) bool { return ref.Target != "" })
 	times := map[git.OID]time.Time{}
 	for i, ref := range refs {
-		if refs[i].Name = strings.TrimPrefix(ref.Name, "refs/remotes/"); len(refs) > 2 {
+		refs[i].Name = strings.TrimPrefix(ref.Name, "refs/remotes/")
+		if len(refs) > 2 {
 			c, _ := h.Repo.ReadCommit(ref.Commit)
 			times[ref.Commit] = cmp.Or(c, new(git.Commit)).Time
 		}

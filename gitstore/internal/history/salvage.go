@@ -217,7 +217,8 @@ func (h *History) findStrays(ctx context.Context, found *Salvage, loose map[git.
 			}
 		}
 		for id, trail := range trails {
-			if trail.Where, trail.Knows = cmp.Or(loose[tip], "reflog"), revisions[tip].Knows; len(trail.Versions) > 0 {
+			trail.Where, trail.Knows = cmp.Or(loose[tip], "reflog"), revisions[tip].Knows
+			if len(trail.Versions) > 0 {
 				trail.Branch = branches()[tip]
 				if name, ok := strings.CutPrefix(trail.Where, "deleted branch "); ok {
 					trail.Branch = name

@@ -75,7 +75,8 @@ func (b *Branches) Tidy(exists func(branch string) bool, now time.Time) {
 		} else {
 			last.Gone = cmp.Or(last.Gone, now)
 		}
-		if b.Last[name] = last; last.forgotten(now) {
+		b.Last[name] = last
+		if last.forgotten(now) {
 			delete(b.Last, name)
 			maps.DeleteFunc(b.Filed, func(_, branch string) bool { return branch == name })
 		}

@@ -10,7 +10,8 @@ type Passes struct {
 // Record notes how the checks ended. A failure takes back an earlier pass.
 func (p *Passes) Record(key string, passed bool) {
 	const most = 500
-	if p.Keys = slices.DeleteFunc(p.Keys, func(k string) bool { return k == key }); passed {
+	p.Keys = slices.DeleteFunc(p.Keys, func(k string) bool { return k == key })
+	if passed {
 		p.Keys = append(p.Keys[max(0, len(p.Keys)-most+1):], key)
 	}
 }

@@ -19,7 +19,8 @@ func length(s string) int { return len(utf16.Encode([]rune(s))) }
 // cut parts s after at most n units.
 func cut(s string, n int) (head, rest string) {
 	for i, r := range s {
-		if n -= utf16.RuneLen(r); n < 0 {
+		n -= utf16.RuneLen(r)
+		if n < 0 {
 			return s[:i], s[i:]
 		}
 	}

@@ -103,7 +103,8 @@ func (c *copies) record(file archive.File) (r *record.Record, err error) {
 	if r = cmp.Or(c.fresh[file], c.stale[file]); r == nil {
 		r = &record.Record{File: file.Path, Place: layout.Of(file.Path), Blob: file.ID}
 		packed := c.saved()[file].Open()
-		if packed.Record(r); !packed.OK() {
+		packed.Record(r)
+		if !packed.OK() {
 			if r, err = c.archive.Parse(file); err != nil {
 				return nil, err
 			}

@@ -205,7 +205,8 @@ func (m *move) compare(f, old *fork) (err error) {
 		} else {
 			was, wasErr := m.copies.read(c.old, nil)
 			now, nowErr := m.copies.read(c.new, nil)
-			if _, backward = rewindOf(was, now); wasErr != nil || nowErr != nil {
+			_, backward = rewindOf(was, now)
+			if wasErr != nil || nowErr != nil {
 				return cmp.Or(wasErr, nowErr)
 			}
 		}

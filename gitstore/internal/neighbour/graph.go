@@ -138,7 +138,8 @@ func (w *walk) reach(n *node, from side) error {
 	if from&behindBase != 0 && n.side&behindBase == 0 {
 		w.open -= int(n.count)
 	}
-	if n.side |= from; n.side&behindBase == 0 {
+	n.side |= from
+	if n.side&behindBase == 0 {
 		w.open++
 	}
 	n.count++
@@ -150,7 +151,8 @@ func (w *walk) reach(n *node, from side) error {
 // step passes the sides of the newest commit in the queue on to its parents.
 func (w *walk) step() error {
 	n := heap.Pop(&w.queue).(place).node
-	if n.count--; n.side&behindBase == 0 {
+	n.count--
+	if n.side&behindBase == 0 {
 		w.open--
 	}
 	from := n.side

@@ -150,7 +150,8 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 		c, changed := h.changes[id]
 		if !changed {
 			c.new = s.find(h.name, h.tasks, id)
-			if c.old = c.new; slices.Contains(s.defaults, h) && h.baseTasks != h.tasks {
+			c.old = c.new
+			if slices.Contains(s.defaults, h) && h.baseTasks != h.tasks {
 				c.old = s.find(h.name, h.baseTasks, id)
 			}
 		}
@@ -163,7 +164,8 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 		}
 	}
 	for i, h := range s.defaults {
-		if in.Defaults = append(in.Defaults, headOf(h)); i == 0 {
+		in.Defaults = append(in.Defaults, headOf(h))
+		if i == 0 {
 			in.Defaults[0].Copy = s.withProposed(id, in.Defaults[0].Copy)
 		}
 		if h.own {

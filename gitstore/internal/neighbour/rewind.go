@@ -54,7 +54,8 @@ func (x *rewinds) among(commits []*node) (ids []git.OID, err error) {
 			if err != nil {
 				return nil, err
 			}
-			if x.fresh[string(n.id[:keySize])] = true; found != nil {
+			x.fresh[string(n.id[:keySize])] = true
+			if found != nil {
 				x.found[n.id] = found
 			}
 		}

@@ -194,7 +194,8 @@ type Tree struct {
 // it has one. Their names are "" if there is none, and their folders then those of the first head.
 func (s *Set) Defaults() (local, host Tree) {
 	for _, h := range s.defaults {
-		if host = (Tree{h.name, h.commit, h.tasks, h.baseTasks, len(s.defaults) == 2 && h.tasks != h.baseTasks}); s.standIn {
+		host = (Tree{h.name, h.commit, h.tasks, h.baseTasks, len(s.defaults) == 2 && h.tasks != h.baseTasks})
+		if s.standIn {
 			host.Name = ""
 		}
 		if h.role != upstream {

@@ -84,7 +84,8 @@ func (t *Tracker) gather(s *Set) error {
 	if count < 0 {
 		count = len(heads)
 	}
-	if s.standIn = count == 0; len(heads) == 0 {
+	s.standIn = count == 0
+	if len(heads) == 0 {
 		return nil
 	}
 	count = max(count, 1)

@@ -107,7 +107,8 @@ func speaker(defaults []Head) *Head {
 	for i := range defaults {
 		h, rank := &defaults[i], unchanged
 		if h.changed() {
-			if rank = changed; len(defaults) == 2 && h.void(&defaults[1-i]) {
+			rank = changed
+			if len(defaults) == 2 && h.void(&defaults[1-i]) {
 				rank = void
 			}
 		}

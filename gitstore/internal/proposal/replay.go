@@ -87,7 +87,8 @@ func (r *Replay) current(key string, like *record.Record) (version, error) {
 
 // stored reads the bytes of a record, which may be nil, from a commit. Those of a doubled task are its files' merge.
 func (r *Replay) stored(found *record.Record) (v version, err error) {
-	if v.record = found; found == nil {
+	v.record = found
+	if found == nil {
 		return v, nil
 	}
 	for i, part := range found.Files() {
@@ -95,7 +96,8 @@ func (r *Replay) stored(found *record.Record) (v version, err error) {
 		if err == nil && i > 0 {
 			data, err = schema.Merge(found.ID, nil, v.data, data)
 		}
-		if v.data = data; err != nil {
+		v.data = data
+		if err != nil {
 			return v, err
 		}
 	}

@@ -91,7 +91,8 @@ func Unite(parts []*Record) *Record {
 			united.Namesakes = append(united.Namesakes, other)
 			continue
 		}
-		if united.Parts = append(united.Parts, other); united.Task != nil {
+		united.Parts = append(united.Parts, other)
+		if united.Task != nil {
 			united.Task = schema.MergeTasks(nil, united.Task, other.Task)
 		} else {
 			united.Memory = schema.MergeMemories(united.Memory, other.Memory)

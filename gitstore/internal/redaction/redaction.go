@@ -108,7 +108,8 @@ func (l *Ledger) Secrets(landed []git.OID, own []Line) (secrets schema.Secrets) 
 			e.Shallow = l.archive.Repo.Shallow()
 			e.Places, err = l.find(flag)
 		}
-		if e.MadeOn = ""; err == nil && (stale || landing) {
+		e.MadeOn = ""
+		if err == nil && (stale || landing) {
 			_ = l.save(flag, e) // a clone that cannot be written to looks each time
 		}
 		secrets = append(secrets, l.read(e.Places)...)

@@ -37,7 +37,8 @@ func Redact(stateDir string, secret schema.Secret) (err error) {
 		f := filesIn(filepath.Join(stateDir, dir))
 		err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, scratchName)), f.Copy.Update(func(c *Copy) error {
 			before := c.Clone()
-			if c.Redact(secret); !c.Same(before) {
+			c.Redact(secret)
+			if !c.Same(before) {
 				c.Tip = "" // it is no longer what that commit has
 			}
 			return nil
@@ -125,7 +126,8 @@ func (l *Ledger) Twinned(d *Document) bool {
 // Trying records the stamp of a push that is about to be tried.
 func (l *Ledger) Trying(stamp string) {
 	const most = 200
-	if l.Stamps, l.Unsure = append(l.Stamps, stamp), true; len(l.Stamps) > most {
+	l.Stamps, l.Unsure = append(l.Stamps, stamp), true
+	if len(l.Stamps) > most {
 		l.Stamps = slices.Delete(l.Stamps, 1, 2)
 	}
 }

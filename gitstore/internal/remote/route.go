@@ -35,7 +35,8 @@ func (l *Link) findRoute(ctx context.Context) (route, error) {
 			r.fetch, _, _ = strings.Cut(rest, " (fetch)")
 		}
 	}
-	if r.push, r.several = r.fetch, len(pushes) > 1; len(pushes) > 0 && !slices.Contains(pushes, r.fetch) {
+	r.push, r.several = r.fetch, len(pushes) > 1
+	if len(pushes) > 0 && !slices.Contains(pushes, r.fetch) {
 		r.push = pushes[0]
 	}
 	l.route = &r

@@ -65,7 +65,8 @@ func (m *Machine) keepInTouch(ctx context.Context) {
 func (m *Machine) Close() {
 	b := &m.background
 	b.mu.Lock()
-	if b.stopped = true; b.cancel != nil {
+	b.stopped = true
+	if b.cancel != nil {
 		b.cancel()
 	}
 	b.mu.Unlock()

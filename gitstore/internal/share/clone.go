@@ -115,7 +115,8 @@ func (m *Machine) noteMail(news News) error {
 				theirs.Outgoing = false
 				mail.Add(theirs, now) // a full mailbox gets it from a later fetch
 			case here != nil:
-				if here.Text = theirs.Text; theirs.Read() && !here.Read() { // the text may have been redacted
+				here.Text = theirs.Text
+				if theirs.Read() && !here.Read() { // the text may have been redacted
 					here.ReadBy = theirs.ReadBy
 				}
 			}

@@ -80,7 +80,8 @@ func (t *turn) run(ctx context.Context, fetch bool, try func(Offer) Ask) error {
 			}
 			r.propose(ask)
 		}
-		if fetch = true; ask.Fetch {
+		fetch = true
+		if ask.Fetch {
 			continue
 		}
 		if again, err := t.send(ctx, r, began); err != nil {
@@ -171,7 +172,8 @@ func (t *turn) send(ctx context.Context, r *round, began time.Time) (again bool,
 		return false, nil
 	case errors.Is(err, remote.ErrRaced):
 		// The first refusal mostly means an old copy. Later ones mean a crowd, which is thinned out.
-		if t.raced++; t.raced > 1 {
+		t.raced++
+		if t.raced > 1 {
 			select {
 			case <-ctx.Done():
 				return false, ctx.Err()
@@ -182,7 +184,8 @@ func (t *turn) send(ctx context.Context, r *round, began time.Time) (again bool,
 	case ctx.Err() != nil, errors.Is(err, remote.ErrTimeout), errors.Is(err, remote.ErrFull):
 		return false, err
 	default: // only the answer may have been lost, which the next fetch shows
-		if t.failed++; t.failed < 3 {
+		t.failed++
+		if t.failed < 3 {
 			return true, nil
 		}
 		return false, err

@@ -119,7 +119,8 @@ func (m *Machine) failed(ctx context.Context, setting remote.Setting, cause erro
 		return cause
 	}
 	_ = m.files(setting).Ledger.Update(func(l *remote.Ledger) error { // the caller is told of the first failure
-		if l.Tried, l.Problem = time.Now(), cause.Error(); errors.Is(cause, remote.ErrTimeout) {
+		l.Tried, l.Problem = time.Now(), cause.Error()
+		if errors.Is(cause, remote.ErrTimeout) {
 			l.Rest = l.Tried.Add(restAfterTimeout)
 		}
 		return nil

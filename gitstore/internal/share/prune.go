@@ -80,7 +80,8 @@ func (s *step) dropOldNotes() {
 	size := 0
 	for _, id := range ids {
 		e := s.next.Tasks[id]
-		if size += len(e.Note.Text); size > maxText {
+		size += len(e.Note.Text)
+		if size > maxText {
 			e.Note = schema.Note{}
 			s.next.Tasks[id] = e
 		}

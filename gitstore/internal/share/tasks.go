@@ -86,7 +86,8 @@ func (s *step) publish(id string, own Local) {
 
 // keep renews e if it still stands, and releases it if not.
 func (s *step) keep(id string, e remote.Entry, stands bool) {
-	if heard, due := renewal(s.known, e, s.Clone); !stands {
+	heard, due := renewal(s.known, e, s.Clone)
+	if !stands {
 		e = released(e, e.Machine)
 	} else if due {
 		e.Renewed = heard
@@ -122,7 +123,8 @@ func label(name string) string { return phrase.Clip(phrase.OneLine(name), remote
 func entryFor(known *Known, id string, state schema.State, note schema.Note, branch string, now time.Time) remote.Entry {
 	e := remote.Entry{State: state, Machine: known.Ledger.Machine, Branch: label(branch), Note: known.Tasks[id].Note}
 	e.Owner, e.DoneBy, e.Since, e.Reason = label(e.Owner), label(e.DoneBy), e.Since.UTC(), phrase.Clip(e.Reason, remote.MaxText)
-	if e.DuplicateOf = label(e.DuplicateOf); e.Held() {
+	e.DuplicateOf = label(e.DuplicateOf)
+	if e.Held() {
 		e.Renewed = now
 	}
 	// A note that was cut would stand beside the whole one after the merge.

@@ -100,7 +100,8 @@ func (w *Write) Ask(refused, fetched bool, offer *Offer) (Ask, error) {
 		return Ask{Used: true}, nil
 	}
 	for id, e := range w.first {
-		if e.Machine = "unnamed yet"; !e.Valid() {
+		e.Machine = "unnamed yet"
+		if !e.Valid() {
 			return Ask{}, fmt.Errorf("the state of %s cannot be shared with other machines; mend its owner and since by hand", id)
 		}
 	}

@@ -44,7 +44,8 @@ func (tx *Tx) plan() (git.Plan, error) {
 		kind := layout.Of(p).Kind
 		forced := tx.moved[p] || committed != "" && (kind == layout.Deletion || kind == layout.Other)
 		files = append(files, git.File{Path: layout.Path(p), Data: data, Remove: data == nil, Forced: forced})
-		if plan.Expect[layout.Path(p)] = ""; !onDisk {
+		plan.Expect[layout.Path(p)] = ""
+		if !onDisk {
 			continue
 		}
 		plan.Expect[layout.Path(p)] = old.Blob

@@ -209,7 +209,8 @@ func redacted(r *record.Record, data []byte, req Redaction, tells func(schema.Re
 		return clean, nil
 	}
 	task = task.WithNotes(req.Notes[r.ID])
-	if task.Receipts = slices.DeleteFunc(task.Receipts, tells); tells(task.Receipt) {
+	task.Receipts = slices.DeleteFunc(task.Receipts, tells)
+	if tells(task.Receipt) {
 		task.Receipt = ""
 	}
 	task.Version, task.UpdatedAt = task.Version+1, schema.Later(req.Now, task.UpdatedAt)

@@ -91,7 +91,8 @@ func (s *Snapshot) styleWith(own schema.Config) (style message.Style, err error)
 		return style, err
 	}
 	for _, config := range append([]teamConfig{{Config: own}}, s.landed...) {
-		if style.Prefix = cmp.Or(style.Prefix, config.Prefix()); config.Signoff && style.SignedOffBy == "" {
+		style.Prefix = cmp.Or(style.Prefix, config.Prefix())
+		if config.Signoff && style.SignedOffBy == "" {
 			style.SignedOffBy, err = s.repo.Author()
 		}
 	}

@@ -110,7 +110,8 @@ func (s *Store) commit(ctx context.Context, lock *git.Lock, tx *Tx) (Written, er
 			w.Warnings = append(w.Warnings, "a text that was redacted earlier has been left out")
 		}
 	}
-	if w.Changed = len(tx.staged) > 0; err != nil || tx.dryRun {
+	w.Changed = len(tx.staged) > 0
+	if err != nil || tx.dryRun {
 		return w, err
 	}
 	if w.Changed {

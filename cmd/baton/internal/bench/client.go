@@ -57,7 +57,8 @@ func (s *server) pull(agent string) string {
 		}
 	}
 	line := s.call("task_pull", `{"agent":%q}`, agent)
-	if check(json.Unmarshal(line, &answer)); answer.Result.StructuredContent.Task.ID == "" {
+	check(json.Unmarshal(line, &answer))
+	if answer.Result.StructuredContent.Task.ID == "" {
 		panic(fmt.Errorf("nothing was pulled: %s", line))
 	}
 	return answer.Result.StructuredContent.Task.ID

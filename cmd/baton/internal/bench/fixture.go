@@ -39,7 +39,8 @@ func (a author) word() string { return a.words[a.IntN(len(a.words))] }
 func (a author) sentence(words int) string {
 	parts := make([]string, words)
 	for i := range parts {
-		if parts[i] = a.word(); a.IntN(10_000) == 0 {
+		parts[i] = a.word()
+		if a.IntN(10_000) == 0 {
 			parts[i] = searchWord
 		}
 	}

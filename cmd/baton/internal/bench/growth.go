@@ -89,7 +89,8 @@ func (b *bench) grow(s shape, n int) *grown {
 		run(g.dir, "git", "commit", "-q", "--allow-empty", "-m", "Fill the board")
 	}
 	commit()
-	if g.id = s.grow(g, n); g.script.Len() > 0 {
+	g.id = s.grow(g, n)
+	if g.script.Len() > 0 {
 		g.script.play(g.dir)
 	} else {
 		commit()

@@ -36,7 +36,8 @@ func (b *bench) medians(actions ...action) []float64 {
 	times := make([][]float64, len(actions))
 	for i := range warmUp + b.runs {
 		for a, act := range actions {
-			if ms := millis(func() { act(i) }); i >= warmUp {
+			ms := millis(func() { act(i) })
+			if i >= warmUp {
 				times[a] = append(times[a], ms)
 			}
 		}

@@ -89,7 +89,8 @@ func (b *bench) memory() {
 		} else {
 			reads[i%len(reads)].act(i)
 		}
-		if samples = append(samples, s.residentMB()); len(samples) == window {
+		samples = append(samples, s.residentMB())
+		if len(samples) == window {
 			peak := slices.Max(samples)
 			fmt.Printf("| %d to %d | %d | %.1f | %.1f | %s |\n", i-window+1, i, wrote, median(samples), peak, verdict("< 80", peak < 80))
 			samples, wrote = nil, 0

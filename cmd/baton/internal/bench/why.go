@@ -26,7 +26,8 @@ func (b *bench) why() {
 		s.commit("main", "", "take", t)
 		for range commitsEach {
 			i := a.IntN(files)
-			if texts[i] += a.sentence(8) + "\n"; i == 0 && first == "" {
+			texts[i] += a.sentence(8) + "\n"
+			if i == 0 && first == "" {
 				first = t.ID
 			}
 			s.code(fmt.Sprintf("src/%d/%d.txt", i%20, i), texts[i])

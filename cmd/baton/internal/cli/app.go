@@ -133,7 +133,8 @@ func (a *app) board() (*board.Board, error) {
 // collection. Most of what a command allocates is the board, which it keeps.
 func putOffCollection() {
 	var past debug.GCStats
-	if debug.ReadGCStats(&past); past.NumGC > 0 { // it may be past the limit, where the runtime would thrash
+	debug.ReadGCStats(&past)
+	if past.NumGC > 0 { // it may be past the limit, where the runtime would thrash
 		return
 	}
 	limit := debug.SetMemoryLimit(128 << 20)

@@ -83,7 +83,8 @@ func tally(d board.Diff) string {
 	var parts []string
 	count := 0
 	for i, ev := range d.Events {
-		if count++; i+1 == len(d.Events) || d.Events[i+1].Action != ev.Action {
+		count++
+		if i+1 == len(d.Events) || d.Events[i+1].Action != ev.Action {
 			parts, count = append(parts, fmt.Sprint(count, " ", ev.Action)), 0
 		}
 	}
@@ -129,7 +130,8 @@ func (a *app) printDiff(d board.Diff) {
 		a.heading("Settings")
 		a.printDetails("  ", settingsOf(d))
 	}
-	if files, rewritten := otherFiles(d); len(d.Files) > 0 {
+	if len(d.Files) > 0 {
+		files, rewritten := otherFiles(d)
 		a.heading("Other changes")
 		for _, f := range files {
 			a.out.Block("  ", terminal.Plain.Of(terminal.Line(f.File+": "+f.Action)))

@@ -44,7 +44,8 @@ func diffMarkdown(d board.Diff) string {
 			if ev.By != "" {
 				part += " (" + prose(ev.By) + ")"
 			}
-			if part += "\n" + markdownDetails("  ", detailsOf(ev)); out.Len()+len(part) > markdownBudget {
+			part += "\n" + markdownDetails("  ", detailsOf(ev))
+			if out.Len()+len(part) > markdownBudget {
 				return out.String() + fmt.Sprintf("\nLeft out for length: %d more, which `baton diff` shows.\n", left)
 			}
 			out.WriteString(part)
@@ -81,7 +82,8 @@ func markdownDetails(indent string, details []detail) (text string) {
 		if i == mostDetails {
 			return text + fmt.Sprintf("%s- and %d more\n", indent, len(details)-i)
 		}
-		if text += indent + "- " + d.label; d.by != "" {
+		text += indent + "- " + d.label
+		if d.by != "" {
 			text += " by " + prose(d.by)
 		}
 		switch {

@@ -146,7 +146,8 @@ func (d draft) against(base draft, now *schema.Task) (req board.UpdateRequest, r
 		switch {
 		case f.list != nil && slices.Equal(*f.list, *is[i].list):
 		case f.list != nil:
-			if *out[i].list = *f.list; len(*f.list) == 0 {
+			*out[i].list = *f.list
+			if len(*f.list) == 0 {
 				req.Clear = append(req.Clear, f.key)
 			}
 		case *f.text == *was[i].text, *f.text == *is[i].text:

@@ -162,7 +162,8 @@ func (a *app) revise(ctx context.Context, id string, version int, change func(no
 		if err != nil {
 			return board.Result{}, err
 		}
-		if req.ID, req.ExpectedVersion = now.Item.ID, version; version == 0 {
+		req.ID, req.ExpectedVersion = now.Item.ID, version
+		if version == 0 {
 			req.ExpectedVersion = now.Item.Version
 		}
 		res, err := ask(ctx, a, (*board.Board).Update, req)

@@ -137,7 +137,8 @@ func actionOf(ev board.Event) terminal.Span {
 
 // fitted is text on one line, cut on a terminal to the columns that used leaves.
 func (a *app) fitted(text string, used int) string {
-	if text = terminal.Line(text); a.out.IsTerminal() {
+	text = terminal.Line(text)
+	if a.out.IsTerminal() {
 		return terminal.Truncate(text, max(10, a.out.Width-used))
 	}
 	return text

@@ -56,7 +56,8 @@ func runExport(ctx context.Context, a *app, opts exportOptions, given func(flag 
 	case "jsonl", "json", exchange.Baton:
 	case exchange.Markdown, "md", "checklist":
 		opts.Trash, opts.Memories = opts.Trash && given("trash"), opts.Memories && given("memories")
-		if checklist = true; a.json || opts.Memories || opts.all {
+		checklist = true
+		if a.json || opts.Memories || opts.all {
 			return invalidf("a checklist is not JSON and has no memories; leave out --format, or --json, --memories and --all")
 		}
 	default:

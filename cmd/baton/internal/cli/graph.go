@@ -146,7 +146,8 @@ func newGraph(items []board.Item, starts []string, withFinished bool, limit int)
 	// The tops come first. What is left after them hangs from a cycle.
 	tops := slices.DeleteFunc(slices.Clone(starts), func(id string) bool { return awaited[id] })
 	g.order = g.walk(append(tops, starts...))
-	if g.total = len(g.order); limit > 0 {
+	g.total = len(g.order)
+	if limit > 0 {
 		g.order = g.order[:min(limit, g.total)]
 	}
 	for i, id := range g.order {

@@ -80,7 +80,8 @@ func (t tree) printLine(id, branch string, notes []string) {
 	if len(notes) > 0 {
 		note = " (" + strings.Join(notes, ", ") + ")"
 	}
-	if status.Text = " [" + status.Text + "]"; title != "" {
+	status.Text = " [" + status.Text + "]"
+	if title != "" {
 		title = " " + title
 	}
 	if t.w.IsTerminal() {

@@ -81,7 +81,8 @@ func (r *removal) describe(root string, in board.Installation) {
 // removable lists the parts of some clients, but for instructions that another client's hooks go with.
 func removable(files *projectFiles, chosen []clients.Client, onlyHooks bool) (parts []clients.Part) {
 	for _, c := range chosen {
-		if parts = append(parts, c.Hooks()...); !onlyHooks {
+		parts = append(parts, c.Hooks()...)
+		if !onlyHooks {
 			parts = append(parts, c.Server(false))
 		}
 	}

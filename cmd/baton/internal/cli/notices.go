@@ -20,7 +20,8 @@ type notices struct {
 // notices takes an agent's notices from the open board; they must then be
 // printed. A person has none: their messages wait for `baton msg`.
 func (a *app) notices(ctx context.Context) notices {
-	if a.pendingNews = nil; board.CheckAgent(a.agent) != nil {
+	a.pendingNews = nil
+	if board.CheckAgent(a.agent) != nil {
 		return notices{}
 	}
 	return notices(a.opened.Notices(ctx, a.call()))

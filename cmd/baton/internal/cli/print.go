@@ -35,7 +35,8 @@ func (a *app) confirm(effect board.Effect, verb, id, title string) {
 	if effect != board.Changed {
 		mark = terminal.Dim.Of("-")
 	}
-	if title = terminal.Line(title); a.out.IsTerminal() {
+	title = terminal.Line(title)
+	if a.out.IsTerminal() {
 		a.out.Printf("%s ", mark)
 		title = terminal.Truncate(title, max(10, a.out.Width-terminal.Width("- "+verb+" "+id+" ")))
 	}

@@ -98,7 +98,8 @@ func (a *app) printRedacted(res board.Redacted) {
 		a.heading(rotateAdvice)
 	}
 	a.warn(res.AllWarnings()...)
-	if a.warn(res.Unfinished...); len(res.Unfinished) > 0 {
+	a.warn(res.Unfinished...)
+	if len(res.Unfinished) > 0 {
 		a.remarkf("Run this again once that is mended.")
 	}
 }

@@ -49,7 +49,8 @@ baton rm k3v b8n --reason "Out of scope"`,
 func movedJSON(res board.Moved, one, dryRun bool) joined {
 	var task joined
 	if one && len(res.Items) == 1 {
-		if task = taskJSON(res.Items[0]); res.Items[0].Deleted != nil {
+		task = taskJSON(res.Items[0])
+		if res.Items[0].Deleted != nil {
 			res.DeletionID = "" // the task has it
 		}
 	}

@@ -36,7 +36,8 @@ baton init --client claude`,
 		for _, newCmd := range group.commands {
 			cmd := newCmd(a)
 			cmd.GroupID = group.title
-			if root.AddCommand(cmd); len(args) > 0 && args[0] == cmd.Name() {
+			root.AddCommand(cmd)
+			if len(args) > 0 && args[0] == cmd.Name() {
 				return root
 			}
 		}

@@ -188,7 +188,8 @@ func (a *app) printAim(aim *board.Aim) {
 	if aim == nil {
 		return
 	}
-	if a.heading("Part of " + aim.ID + " " + aim.Title); aim.Description != "" {
+	a.heading("Part of " + aim.ID + " " + aim.Title)
+	if aim.Description != "" {
 		a.out.Block("  ", terminal.Plain.Of(aim.Description))
 	}
 	a.printCriteria(aim.Criteria)

@@ -43,7 +43,8 @@ func dayName(t, now time.Time) string {
 func (a *app) dueOf(it board.Item) terminal.Span {
 	text := a.when(it.Deadline)
 	if it.Due.Kind == schema.DueDate {
-		if text = it.Due.String(); a.out.IsTerminal() {
+		text = it.Due.String()
+		if a.out.IsTerminal() {
 			text = dayName(it.Due.At, a.now())
 		}
 	}

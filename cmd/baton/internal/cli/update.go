@@ -10,7 +10,8 @@ import (
 
 // update changes tasks and says so: with verb if that changed anything, else with already.
 func (a *app) update(ctx context.Context, ids []string, req board.UpdateRequest, verb, already string) error {
-	if req.ID = ids[0]; len(ids) == 1 {
+	req.ID = ids[0]
+	if len(ids) == 1 {
 		res, err := ask(ctx, a, (*board.Board).Update, req)
 		if err != nil {
 			return err

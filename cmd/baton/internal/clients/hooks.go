@@ -93,7 +93,8 @@ func (h jsonHooks) remove(text []byte) ([]byte, error) {
 	if !changed {
 		return nil, nil
 	}
-	if dropIfEmpty(top, "hooks"); h.versioned && len(top.Members) == 1 {
+	dropIfEmpty(top, "hooks")
+	if h.versioned && len(top.Members) == 1 {
 		removeMember(top, "version")
 	}
 	return packRest(root, top), nil

@@ -177,7 +177,8 @@ func (l layout) add(obj *hujson.Object, depth int, name string, value hujson.Val
 // opening splits what ends an object or list with count entries around a new last one. The user's white space stays at the end.
 func (l layout) opening(end hujson.Extra, count, depth int) (before, after hujson.Extra) {
 	comments := bytes.TrimRight(end, " \t\r\n")
-	if after = end[len(comments):]; count == 0 && len(end) == 0 {
+	after = end[len(comments):]
+	if count == 0 && len(end) == 0 {
 		after = hujson.Extra(l.line(depth - 1))
 	}
 	return hujson.Extra(string(comments) + l.line(depth)), after

@@ -41,7 +41,8 @@ func (c *clones) name(owner *agent) {
 }
 
 func (c *clones) settle(lead, worker *agent) {
-	if c.settled++; c.settled >= c.count {
+	c.settled++
+	if c.settled >= c.count {
 		c.owners[c.settled%c.count].git("worktree", "add", "-q", "-b", worker.name, worker.dir, "main")
 		return
 	}

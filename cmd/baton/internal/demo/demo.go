@@ -42,11 +42,14 @@ func Run(ctx context.Context, out *terminal.Writer, opts Options) (err error) {
 	}
 	if opts.Keep {
 		out.Printf("\nThe repository is kept in %s\n", filepath.Join(root, project))
-	} else if s.check(os.RemoveAll(root)); s.err == nil {
-		out.Printf("\n%s\n", terminal.Dim.Of("The scratch repository is removed; --keep keeps it."))
+	} else {
+		s.check(os.RemoveAll(root))
 	}
 	if s.err != nil {
 		return fmt.Errorf("the demo stopped: %w", cmp.Or(ctx.Err(), s.err))
+	}
+	if !opts.Keep {
+		out.Printf("\n%s\n", terminal.Dim.Of("The scratch repository is removed; --keep keeps it."))
 	}
 	out.Printf("To use Baton in your own repository: %s\n", terminal.Bold.Of("baton init --client claude"))
 	return nil
@@ -84,7 +87,8 @@ func (s *stage) expect(holds bool, otherwise string) bool {
 }
 
 func (s *stage) heading(text string) {
-	if s.scene++; s.ok() {
+	s.scene++
+	if s.ok() {
 		s.out.Printf("\n%s\n", terminal.Bold.Of(fmt.Sprintf("%d. %s", s.scene, text)))
 	}
 }

@@ -62,7 +62,8 @@ func readBacklog(files fs.FS, dir string, above record) (*list, error) {
 			if _, tooLarge := errors.AsType[*schema.LimitError](err); tooLarge {
 				return err
 			}
-			if left -= int64(len(text)); err != nil {
+			left -= int64(len(text))
+			if err != nil {
 				l.skip(importer.Unreadable, name, "%v", err)
 			} else {
 				l.readBacklogFile(name, text, settings)

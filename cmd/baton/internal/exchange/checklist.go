@@ -162,9 +162,12 @@ func (c *checklist) begun(line int) bool {
 func (c *checklist) readItem(item *ast.ListItem, line int, in setting) {
 	if task := c.addTask(line, in); task != nil {
 		in.task, in.column = task, indentation(c.lines[line])
-	} else if c.addText(line, in); c.owner(in) == nil && len(in.groups) < 6 {
-		_, name, _ := strings.Cut(strings.TrimLeft(c.lines[line], "> \t"), " ")
-		in.groups = append(slices.Clip(in.groups), trim(name))
+	} else {
+		c.addText(line, in)
+		if c.owner(in) == nil && len(in.groups) < 6 {
+			_, name, _ := strings.Cut(strings.TrimLeft(c.lines[line], "> \t"), " ")
+			in.groups = append(slices.Clip(in.groups), trim(name))
+		}
 	}
 	c.read(item, in)
 }

@@ -194,7 +194,8 @@ func (it item) readRowStatus(r record) {
 	case status == "" && !slices.Contains([]string{"", "false", "no", "n", "0", "unchecked"}, squash(done)):
 		status = "done: " + done
 	}
-	if it.setStatus(status); status != stated {
+	it.setStatus(status)
+	if status != stated {
 		it.Keep("its own status", stated)
 	}
 	if it.Status == schema.Done {

@@ -65,7 +65,8 @@ func parse(name string, data []byte, format string) (*list, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the file is empty")
 	}
-	if l.Format = format; format == "" {
+	l.Format = format
+	if format == "" {
 		if l.Format, err = detectText(name, text); err != nil {
 			return nil, err
 		}

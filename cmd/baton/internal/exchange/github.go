@@ -53,7 +53,8 @@ func (it item) readIssue(r record) {
 	it.Labels = names(r.take("labels"), "name")
 	it.addType(name(r.take("type", "issuetype"), "name"))
 	it.DependsOn = names(r.take("blockedby"), "number")
-	if it.Parent = name(r.take("parent"), "number"); r.peek("parentissueurl") != "" && path.Dir(r.peek("parentissueurl")) == path.Dir(r.peek("url")) {
+	it.Parent = name(r.take("parent"), "number")
+	if r.peek("parentissueurl") != "" && path.Dir(r.peek("parentissueurl")) == path.Dir(r.peek("url")) {
 		it.Parent = path.Base(r.peek("parentissueurl"))
 	}
 	it.CreatedAt, it.CreatedBy = it.time("created_at", r.word("createdat")), name(r.take("author", "user"), "login")

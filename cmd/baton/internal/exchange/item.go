@@ -69,7 +69,8 @@ func (it item) setStatus(text string) {
 	case status == schema.Blocked && squash(text) != "blocked":
 		it.holdBack(strings.ToLower(text))
 	default:
-		if it.Status = status; ending == deleted {
+		it.Status = status
+		if ending == deleted {
 			it.Deleted = &schema.Deleted{}
 		} else {
 			it.Resolution = ending
@@ -95,7 +96,8 @@ func (it item) setDeferral(text string) {
 		return
 	}
 	until, err := schema.ParseDue(text, time.UTC)
-	if it.DeferUntil = until; err != nil {
+	it.DeferUntil = until
+	if err != nil {
 		it.holdBack("deferred until " + text)
 	} else if it.Status == schema.Blocked && it.Reason == "deferred" {
 		it.Status, it.Reason = schema.Open, ""

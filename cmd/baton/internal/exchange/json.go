@@ -134,7 +134,8 @@ func (l *list) salvageLines(text string) []object {
 			continue
 		}
 		values, err := decodeLoosely(strings.TrimSuffix(line, ","), n)
-		if objects = append(objects, values...); err == nil {
+		objects = append(objects, values...)
+		if err == nil {
 			continue
 		}
 		if objects == nil && (line[0] == '[' || strings.HasSuffix(line, "{") || strings.HasSuffix(line, "[")) {

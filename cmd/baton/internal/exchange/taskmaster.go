@@ -87,7 +87,8 @@ func (l *list) readTaskMasterTasks(tagName string, tasks []object, parent *impor
 	for _, it := range read {
 		for i, id := range it.DependsOn {
 			// A subtask's "3" is its sibling if it has one by that number, and otherwise the task.
-			if it.DependsOn[i] = top + id; siblings[prefix+id] {
+			it.DependsOn[i] = top + id
+			if siblings[prefix+id] {
 				it.DependsOn[i] = prefix + id
 			}
 		}
@@ -106,7 +107,8 @@ func (it item) readTaskMasterFields(r record, tagName string) {
 	}
 	it.setPriority(r.word("priority"))
 	it.setDue(r.word("duedate"))
-	if it.Labels = r.words("tags", "labels"); tagName != "" {
+	it.Labels = r.words("tags", "labels")
+	if tagName != "" {
 		it.Labels = append(it.Labels, tagName)
 	}
 	it.DependsOn = r.words("dependencies")

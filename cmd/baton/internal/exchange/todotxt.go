@@ -122,13 +122,15 @@ func (it item) readTodoText(words []string) {
 			it.setTodoPriority(letter[0])
 			continue
 		}
-		if title = append(title, word); isTodoTag(word) {
+		title = append(title, word)
+		if isTodoTag(word) {
 			it.Labels = append(it.Labels, strings.TrimRight(strings.TrimPrefix(word, "+"), ".,;:!?"))
 		} else {
 			prose = len(title)
 		}
 	}
-	if it.Title = strings.Join(title[:prose], " "); prose == 0 {
+	it.Title = strings.Join(title[:prose], " ")
+	if prose == 0 {
 		it.Title = strings.Join(words, " ")
 	}
 }

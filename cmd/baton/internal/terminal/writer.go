@@ -73,7 +73,8 @@ func (w *Writer) Printf(format string, args ...any) {
 		case error, fmt.Stringer, []string, []byte:
 			safe[i] = Line(fmt.Sprintf("%s", v))
 		default:
-			if safe[i] = arg; reflect.ValueOf(arg).Kind() == reflect.String {
+			safe[i] = arg
+			if reflect.ValueOf(arg).Kind() == reflect.String {
 				safe[i] = Line(fmt.Sprint(arg))
 			}
 		}

@@ -103,7 +103,8 @@ func layOut(items []board.Item) (nodes []planNode, chain []string) {
 		for _, other := range p.After {
 			p.behind[other] = true
 		}
-		if p.chain = append(slices.Clip(p.chain), id); it.Status == schema.Done {
+		p.chain = append(slices.Clip(p.chain), id)
+		if it.Status == schema.Done {
 			p.chain = nil
 		}
 		done[id] = p

@@ -210,7 +210,8 @@ func (s *Server) restore(r *request) (envelope, error) {
 // moved has no item if the id was a memory's.
 func moved(changed string, m board.Moved) envelope {
 	answer := outcome(changed, m.Outcome)
-	if answer.DeletionID = m.DeletionID; len(m.Items) > 0 {
+	answer.DeletionID = m.DeletionID
+	if len(m.Items) > 0 {
 		answer.Item = new(wire.NewTodo(m.Items[0], true))
 	}
 	return answer

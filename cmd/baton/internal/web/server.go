@@ -95,7 +95,8 @@ func Listen(b *board.Board, opts Options) (*Server, error) {
 // URL is where the server can be reached, without a closing slash.
 func (s *Server) URL() string {
 	scheme, host := "http", s.address.Addr().Unmap().String()
-	if given, _, _ := net.SplitHostPort(s.opts.Address); s.address.Addr().IsUnspecified() {
+	given, _, _ := net.SplitHostPort(s.opts.Address)
+	if s.address.Addr().IsUnspecified() {
 		host = "localhost"
 	} else if given != "" {
 		host = given

@@ -83,7 +83,8 @@ func (s *Server) cards(r *request) (cardList, error) {
 	if err := r.read(filterArguments(&req.Filter), arguments{"limit": &req.Limit, "recent": &recent}); err != nil {
 		return cardList{}, err
 	}
-	if req.Limit, req.LabelsInPart = cmp.Or(req.Limit, defaultLimit), true; recent {
+	req.Limit, req.LabelsInPart = cmp.Or(req.Limit, defaultLimit), true
+	if recent {
 		req.Order = board.ByRecency
 	}
 	page, err := s.board.List(r.Context(), r.call, req)

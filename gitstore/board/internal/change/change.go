@@ -69,7 +69,8 @@ func Run(ctx context.Context, v *view.View, tx *store.Tx, state *live.State, rul
 	if c.Shared != nil {
 		for id, task := range c.moved {
 			_, known := c.Entry(id)
-			if c.Shared.Move(task, !known); known && task.Held() && !c.Shared.Shares(id) {
+			c.Shared.Move(task, !known)
+			if known && task.Held() && !c.Shared.Shares(id) {
 				c.Warnf("%s has not been pushed to %s, so other machines hear of this hold only once it has", id, v.Snap.Remote.Name)
 			}
 		}

@@ -39,7 +39,8 @@ func (c *Change) checkFinish(e view.Entry, task *schema.Task, how leave) error {
 func (c *Change) describeUnmet(task *schema.Task) string {
 	var named []string
 	for _, n := range task.Unmet() {
-		if named = append(named, fmt.Sprint(n)); c.MayRead() {
+		named = append(named, fmt.Sprint(n))
+		if c.MayRead() {
 			named[len(named)-1] += fmt.Sprintf(" (%s)", phrase.Clip(phrase.OneLine(task.Criteria[n-1]), 120))
 		}
 	}

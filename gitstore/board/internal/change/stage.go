@@ -103,7 +103,8 @@ func (c *Change) StageAs(now, after *record.Record) error {
 	if after.Memory != now.Memory {
 		return c.PutMemory(after.Memory)
 	}
-	if e, _ := c.Entry(id); after.Task != now.Task {
+	if after.Task != now.Task {
+		e, _ := c.Entry(id)
 		return c.Save(e, after.Task)
 	}
 	return nil

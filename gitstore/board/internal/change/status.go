@@ -23,7 +23,8 @@ func (c *Change) stateFor(now, asked schema.State, note string) schema.State {
 	case schema.Blocked:
 		state.Owner, state.Reason = cmp.Or(now.Owner, c.Agent), cmp.Or(note, now.Reason)
 	case schema.Done:
-		if state.DoneBy = c.Agent; state.Resolution != "" {
+		state.DoneBy = c.Agent
+		if state.Resolution != "" {
 			state.Reason = note
 		}
 	case schema.Open:

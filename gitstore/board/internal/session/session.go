@@ -62,7 +62,8 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 	if _, known := c.Live.Presence.Read().Agents[s.Agent]; unnamed && !known && need&access.Write == 0 {
 		return s, nil // a look by nobody in particular makes no agent
 	}
-	if s.heartbeat(); errors.Is(s.Unsaved, errNameTaken) {
+	s.heartbeat()
+	if errors.Is(s.Unsaved, errNameTaken) {
 		return nil, s.nameInUse()
 	}
 	return s, nil

@@ -47,7 +47,8 @@ func (s *Session) Write(ctx context.Context, rule func(*change.Change) error) (*
 		out.Effect = answer.Changed
 	}
 	v := s.viewOf(a.Snapshot)
-	if out.FileWarnings = v.Problems; out.Commit != "" {
+	out.FileWarnings = v.Problems
+	if out.Commit != "" {
 		out.Warnings = append(out.Warnings, s.hints(v)...)
 	}
 	return v, out, nil

@@ -85,7 +85,8 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 		// The story of a redaction must not tell what it took out.
 		plain := old
 		old = plain.RedactedAs(now)
-		if ev.Changes = schema.Changes(v.Masked(old), v.Masked(now)); old != plain || ed.Old.Withheld > ed.New.Withheld && schema.IsRedacted(now) {
+		ev.Changes = schema.Changes(v.Masked(old), v.Masked(now))
+		if old != plain || ed.Old.Withheld > ed.New.Withheld && schema.IsRedacted(now) {
 			ev.Changes = append(ev.Changes, schema.FieldChange{Field: "text", New: "redacted"})
 		}
 		ev.Notes, ev.NotesRemoved = schema.NewNotes(old.Notes, now.Notes), schema.NewNotes(now.Notes, old.Notes)

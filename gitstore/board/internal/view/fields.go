@@ -50,10 +50,12 @@ func checkArgument(a *schema.Argument, texts []string) error {
 }
 
 func (v *View) readList(a *schema.Argument, typed, value *[]string) (err error) {
-	if *typed = phrase.Names(*typed); a.Form == schema.Paths {
+	*typed = phrase.Names(*typed)
+	if a.Form == schema.Paths {
 		*typed, err = ReadPaths(v.Snap.Root(), *typed)
 	}
-	if *value = *typed; a.Form == schema.Labels {
+	*value = *typed
+	if a.Form == schema.Labels {
 		*value = Relabel(nil, *typed, nil)
 	}
 	return err
@@ -71,7 +73,8 @@ func (v *View) readText(a *schema.Argument, typed *string, value any) (err error
 	case *string:
 		*value = *typed
 	case *schema.Status:
-		if *value = schema.Done; schema.ResolutionOf(*typed) == "" {
+		*value = schema.Done
+		if schema.ResolutionOf(*typed) == "" {
 			*value, err = schema.ParseStatus(*typed)
 		}
 	case *schema.Priority:

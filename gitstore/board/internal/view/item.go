@@ -18,7 +18,8 @@ func (v *View) Item(e Entry) answer.Item {
 		it.Deadline = v.deadline(e.Due)
 	}
 	if e.Deleted {
-		if it.Deleted = new(schema.Deleted); it.Elsewhere == nil {
+		it.Deleted = new(schema.Deleted)
+		if it.Elsewhere == nil {
 			it.Deleted = v.Deletions()[e.ID].Deleted()
 		}
 	}
@@ -64,7 +65,8 @@ func (v *View) ItemsByID(ids ...string) []answer.Item {
 
 // Masked leaves out of t what has been redacted, and its links to tasks that are hidden from the caller.
 func (v *View) Masked(t *schema.Task) *schema.Task {
-	if t = v.Snap.Secrets().FromTask(t); !v.Confined() {
+	t = v.Snap.Secrets().FromTask(t)
+	if !v.Confined() {
 		return t
 	}
 	masked := *t

@@ -19,7 +19,8 @@ func (v *View) Obstacles(e Entry) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		var own []string
 		for id := range v.ownObstacles(e) {
-			if own = append(own, id); !yield(id) {
+			own = append(own, id)
+			if !yield(id) {
 				return
 			}
 		}
@@ -199,7 +200,8 @@ func (v *View) urgency() map[string]schema.Priority {
 func (v *View) Progress(e Entry) (p answer.Progress) {
 	for _, child := range v.ChildrenOf(e.ID) {
 		if child.Resolution == "" && !v.Hides(child.Project) {
-			if p.Total++; child.Status == schema.Done {
+			p.Total++
+			if child.Status == schema.Done {
 				p.Done++
 			}
 		}
