@@ -62,14 +62,7 @@ func wrote(out board.Outcome) envelope {
 // did is wrote for the todo family, whose status says what happened.
 func did(changed string, out board.Outcome) envelope {
 	e := wrote(out)
-	switch out.Effect {
-	case board.Changed:
-		e.Status = changed
-	case board.Replayed:
-		e.Status = "replayed"
-	case board.Unchanged:
-		e.Status = "unchanged"
-	}
+	e.Status = wire.Status(changed, out)
 	return e
 }
 

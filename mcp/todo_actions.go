@@ -10,23 +10,13 @@ import (
 
 type todoResult struct {
 	envelope
-	Item         *wire.Todo         `json:"item,omitempty"`
-	Items        []wire.Todo        `json:"items,omitzero"`
-	ItemsOmitted int                `json:"items_omitted,omitempty" schema:"-"`
-	Truncated    bool               `json:"truncated,omitempty" schema:"-"`
-	Total        *int               `json:"total,omitempty"`
-	NextCursor   string             `json:"next_cursor,omitempty"`
-	Events       []board.Event      `json:"events,omitzero"`
-	Similar      []wire.Todo        `json:"similar,omitempty"`
-	Dependents   []string           `json:"dependents,omitempty" schema:"-"`
-	Children     []string           `json:"children,omitempty" schema:"-"`
-	Commits      []board.CodeCommit `json:"commits,omitempty" schema:"-"`
-	PartOf       *board.Aim         `json:"part_of,omitempty" schema:"-"`
-	Deleted      *int               `json:"deleted_count,omitempty"`
-	Restored     *int               `json:"restored_count,omitempty" schema:"-"`
-	Skipped      []skipped          `json:"skipped,omitzero"`
-	DeletionID   string             `json:"deletion_id,omitempty"`
-	Memories     []*schema.Memory   `json:"memories,omitempty" schema:"-"`
+	wire.Result
+	ItemsOmitted int              `json:"items_omitted,omitempty" schema:"-"`
+	Truncated    bool             `json:"truncated,omitempty" schema:"-"`
+	Deleted      *int             `json:"deleted_count,omitempty"`
+	Restored     *int             `json:"restored_count,omitempty" schema:"-"`
+	Skipped      []skipped        `json:"skipped,omitzero"`
+	Memories     []*schema.Memory `json:"memories,omitempty" schema:"-"`
 
 	// cursorAfter is set if Items or Events is a page.
 	cursorAfter func(row int) string
@@ -54,7 +44,7 @@ func oneTodo(changed string, res board.Result, err error) (*todoResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &todoResult{envelope: did(changed, res.Outcome), Item: new(wire.NewTodo(res.Item, true)), Similar: rowsOf(res.Similar, wire.NewTodo), PartOf: res.PartOf}, nil
+	return &todoResult{envelope: did(changed, res.Outcome), Result: wire.Written(res)}, nil
 }
 
 func (r *todoRequest) create(ctx context.Context, c *call) (*todoResult, error) {
@@ -87,7 +77,7 @@ func (r *todoRequest) list(ctx context.Context, c *call) (*todoResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &todoResult{envelope: envelope{Warnings: page.Warnings}, Items: rowsOf(page.Items, wire.NewTodo), Total: &page.Total, NextCursor: page.Next, cursorAfter: page.CursorAfter}, nil
+	return &todoResult{envelope: envelope{Warnings: page.Warnings}, Result: wire.Listed(page), cursorAfter: page.CursorAfter}, nil
 }
 
 func (r *todoRequest) get(ctx context.Context, c *call) (*todoResult, error) {
@@ -95,11 +85,7 @@ func (r *todoRequest) get(ctx context.Context, c *call) (*todoResult, error) {
 	if err != nil {
 		return nil, err
 	}
-	id := func(it board.Item, _ bool) string { return it.ID }
-	return &todoResult{
-		envelope: envelope{Warnings: d.Warnings}, Item: new(wire.NewTodo(d.Item, true)),
-		Dependents: rowsOf(d.Dependents, id), Children: rowsOf(d.Children, id), Commits: wire.LatestCommits(d),
-	}, nil
+	return &todoResult{envelope: envelope{Warnings: d.Warnings}, Result: wire.Detailed(d)}, nil
 }
 
 func (r *todoRequest) history(ctx context.Context, c *call) (*todoResult, error) {
@@ -107,15 +93,15 @@ func (r *todoRequest) history(ctx context.Context, c *call) (*todoResult, error)
 	if err != nil {
 		return nil, err
 	}
-	return &todoResult{envelope: envelope{Warnings: page.Warnings}, Events: page.Events, NextCursor: page.Next, cursorAfter: page.CursorAfter}, nil
+	return &todoResult{envelope: envelope{Warnings: page.Warnings}, Result: wire.Result{Events: page.Events, NextCursor: page.Next}, cursorAfter: page.CursorAfter}, nil
 }
 
 // movedTodos lists as many of the moved tasks as a page would.
 func movedTodos(changed string, m board.Moved) *todoResult {
 	shown := m.Items[:min(len(m.Items), maxLimit)]
 	return &todoResult{
-		envelope: did(changed, m.Outcome), DeletionID: m.DeletionID, Memories: m.Memories,
-		Items: rowsOf(shown, wire.NewTodo), ItemsOmitted: len(m.Items) - len(shown), Truncated: len(shown) < len(m.Items),
+		envelope: did(changed, m.Outcome), Result: wire.Result{Items: wire.Rows(shown), DeletionID: m.DeletionID},
+		Memories: m.Memories, ItemsOmitted: len(m.Items) - len(shown), Truncated: len(shown) < len(m.Items),
 	}
 }
 

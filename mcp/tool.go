@@ -156,7 +156,7 @@ func objectSchema(params []param) *jsonSchema {
 // a failure has too, since clients check failures against it as well.
 func (t tool) outputSchema() *jsonSchema {
 	s := &jsonSchema{Type: "object", Properties: properties{{"status", jsonSchema{Type: "string"}}}, Required: []string{"status"}}
-	for f := range reflect.TypeOf(t.result).Elem().Fields() {
+	for _, f := range ownFields(reflect.TypeOf(t.result).Elem()) {
 		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" && f.Tag.Get("schema") != "-" {
 			s.Properties = append(s.Properties, property{name, typeSchema(f.Type)})
 		}
@@ -165,6 +165,13 @@ func (t tool) outputSchema() *jsonSchema {
 		s.Properties = append(s.Properties, property{"error", jsonSchema{Type: "object"}})
 	}
 	return s
+}
+
+// ownFields lists the fields of a result, but for those of the envelope that every result has.
+func ownFields(result reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(result), func(f reflect.StructField) bool {
+		return result.Field(f.Index[0]).Type == reflect.TypeFor[envelope]()
+	})
 }
 
 func typeSchema(t reflect.Type) jsonSchema {

@@ -200,7 +200,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 }
 
 func resultFields(t tool) (fields []string) {
-	for f := range reflect.TypeOf(t.result).Elem().Fields() {
+	for _, f := range ownFields(reflect.TypeOf(t.result).Elem()) {
 		if name, _, _ := strings.Cut(f.Tag.Get("json"), ","); name != "" {
 			fields = append(fields, name)
 		}

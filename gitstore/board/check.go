@@ -13,6 +13,7 @@ import (
 	"baton/gitstore/access"
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/change"
+	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/layout"
@@ -79,13 +80,13 @@ func (b *Board) Check(ctx context.Context, call Call, req CheckRequest) (Checked
 		return Checked{}, err
 	}
 	res := Checked{Outcome: Outcome{Branch: v.Snap.Branch}}
-	ofBranch, err := branchProblems(v, ctx, req.Base)
+	ofBranch, err := branchProblems(ctx, v, req.Base)
 	if err != nil && req.Base != "" {
-		return Checked{}, badRevision("base", err)
+		return Checked{}, story.BadRevision("base", err)
 	}
 	var warnings []string
 	if errors.Is(err, history.ErrNoBase) && v.Snap.History().Shallow() {
-		warnings = []string{"holds and commits were not checked: " + shallowWarning}
+		warnings = []string{"holds and commits were not checked: " + story.ShallowWarnings(v)[0]}
 	} else if err != nil && !errors.Is(err, history.ErrNoBase) && !errors.Is(err, history.ErrRevision) {
 		return Checked{}, answer.AsError(err)
 	}

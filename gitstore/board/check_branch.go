@@ -3,8 +3,8 @@ package board
 import (
 	"context"
 	"fmt"
-	"strings"
 
+	"baton/gitstore/board/internal/rewrite"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
@@ -14,7 +14,7 @@ import (
 )
 
 // branchProblems finds what a merge of this branch into base, or into the default branch, would bring there.
-func branchProblems(v *view.View, ctx context.Context, base string) (found []problem, err error) {
+func branchProblems(ctx context.Context, v *view.View, base string) (found []problem, err error) {
 	span, err := v.Snap.History().Compare(ctx, base, "")
 	if err != nil {
 		return nil, err
@@ -35,11 +35,11 @@ func branchProblems(v *view.View, ctx context.Context, base string) (found []pro
 	if v.Confined() {
 		return found, nil
 	}
-	mixed, err := mixedProblems(v, ctx, span)
+	mixed, err := mixedProblems(ctx, v, span)
 	return append(found, mixed...), err
 }
 
-func mixedProblems(v *view.View, ctx context.Context, span *history.Span) (found []problem, err error) {
+func mixedProblems(ctx context.Context, v *view.View, span *history.Span) (found []problem, err error) {
 	past := v.Snap.History()
 	from, _ := git.ParseOID(span.From) // Compare has read both
 	to, _ := git.ParseOID(span.To)
@@ -49,7 +49,7 @@ func mixedProblems(v *view.View, ctx context.Context, span *history.Span) (found
 	}
 	commits, err := past.Commits(ctx, to, from)
 	for _, c := range commits {
-		if !isMixed(v, style, c) {
+		if !rewrite.IsMixed(v, style, c) {
 			continue
 		}
 		files, err := past.CodeFiles(ctx, c.ID)
@@ -58,24 +58,7 @@ func mixedProblems(v *view.View, ctx context.Context, span *history.Span) (found
 		}
 		found = append(found, problem{Problem: schema.Problem{Kind: "mixed", Message: fmt.Sprintf(
 			"commit %s has a task commit's subject, %q, and changes code: %s; `baton tidy` parts them, or if it is pushed, reword it",
-			short(c.ID.String()), phrase.Clip(message.FirstLine(c.Message), 80), phrase.Some(files))}})
+			git.Short(c.ID.String()), phrase.Clip(message.FirstLine(c.Message), 80), phrase.Some(files))}})
 	}
 	return found, err
-}
-
-// isMixed reports whether code is under a task commit's subject, as after `git commit --amend` or `--fixup HEAD`.
-func isMixed(v *view.View, style message.Style, c history.Commit) bool {
-	subject := message.FirstLine(c.Message)
-	if mark := strings.LastIndex(subject[:max(strings.Index(subject, ": "), 0)], "! "); mark >= 0 {
-		subject = subject[mark+len("! "):]
-	}
-	prefix, _, rest, hasVerb := message.Split(subject)
-	if !c.Code || len(c.Parents) > 1 || !hasVerb {
-		return false
-	}
-	// A prefix such as "chore" is also that of people's commits, so it takes more.
-	_, isBatons := message.Parse(c.Message)
-	id, _, _ := strings.Cut(rest, " ")
-	forTasksOnly := prefix == message.DefaultPrefix || prefix == style.Prefix && strings.Contains(prefix, message.DefaultPrefix)
-	return forTasksOnly || isBatons && (prefix == style.Prefix || strings.Contains(c.Message, "\nTask: "+id+"\n")) || prefix == style.Prefix && v.Snap.Record(id) != nil
 }

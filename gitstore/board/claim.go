@@ -67,7 +67,7 @@ func (b *Board) Claim(ctx context.Context, call Call, req ClaimRequest) (Claimed
 	var refusal *Error
 	err = s.Await(ctx, req.Wait, func() (done bool, err error) {
 		if v.Remote != nil {
-			res, err = claimShared(s, ctx, v.Snap.Remote, req, refusal != nil)
+			res, err = claimShared(ctx, s, v.Snap.Remote, req, refusal != nil)
 		} else {
 			err = s.Live.UpdatePresence(func(p *live.Presence, now time.Time) (err error) {
 				res, err = grantClaim(v, p, req, now)
@@ -89,14 +89,14 @@ func (b *Board) Claim(ctx context.Context, call Call, req ClaimRequest) (Claimed
 		res.Warnings = []string{fmt.Sprintf("there are no wildcards, so %q keeps nobody out of the files that it matches; claim their folder", req.Paths[i])}
 	}
 	if s.MayRead() {
-		res.Memories = memoriesFor(v, req.Paths, nil)
+		res.Memories = v.MemoriesFor(req.Paths, nil)
 	}
 	return res, nil
 }
 
 // claimShared is claim among machines: the remote has the claim before this
 // clone does. A call that is waiting leaves the fetching to its polls.
-func claimShared(s *session.Session, ctx context.Context, setting store.Remote, req ClaimRequest, waiting bool) (res Claimed, err error) {
+func claimShared(ctx context.Context, s *session.Session, setting store.Remote, req ClaimRequest, waiting bool) (res Claimed, err error) {
 	try := func() (granted []live.Claim) {
 		var v *view.View
 		if v, err = s.Look(ctx); err != nil {

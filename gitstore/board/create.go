@@ -105,7 +105,7 @@ func similarTo(v *view.View, task *schema.Task) []view.Entry {
 		}
 	}
 	slices.SortFunc(found, func(a, b scored) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(rankTrue(a.Unfinished()), rankTrue(b.Unfinished())), cmp.Compare(a.ID, b.ID))
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(view.TrueFirst(a.Unfinished()), view.TrueFirst(b.Unfinished())), cmp.Compare(a.ID, b.ID))
 	})
 	var best []view.Entry
 	for _, f := range found[:min(len(found), 3)] {

@@ -103,7 +103,7 @@ func describeBatch(c *change.Change, verb, body string, b batch) {
 		named = append(named, e.Task)
 	}
 	for _, r := range b.memories {
-		named = append(named, &schema.Task{ID: r.Memory.ID, Title: memoryTitle})
+		named = append(named, &schema.Task{ID: r.Memory.ID, Title: change.MemoryTitle})
 	}
 	c.Describe(verb, body, named...)
 }

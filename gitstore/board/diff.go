@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/history"
 	"baton/schema"
@@ -37,8 +38,8 @@ type Diff struct {
 type FileChange = history.FileChange
 
 // diffOrder puts first what a reviewer must not miss.
-var diffOrder = []string{"broken", "removed", "deleted", "cancelled", "finished", "blocked", "taken", "released", "reopened",
-	"filed", "restored", "mended", "edited", "noted", "remembered"}
+var diffOrder = []schema.Action{schema.ActionBroken, schema.ActionRemoved, schema.ActionDeleted, schema.ActionCancelled, schema.ActionFinished, schema.ActionBlocked, schema.ActionTaken, schema.ActionReleased, schema.ActionReopened,
+	schema.ActionFiled, schema.ActionRestored, schema.ActionMended, schema.ActionEdited, schema.ActionNoted, schema.ActionRemembered}
 
 // Diff tells what a branch has committed to the board since it left its base.
 func (b *Board) Diff(ctx context.Context, call Call, req DiffRequest) (Diff, error) {
@@ -50,7 +51,7 @@ func (b *Board) Diff(ctx context.Context, call Call, req DiffRequest) (Diff, err
 	if errors.Is(err, history.ErrNoBase) {
 		return Diff{}, answer.BadField("base", err)
 	} else if err != nil {
-		return Diff{}, badRevision("revision", err)
+		return Diff{}, story.BadRevision("revision", err)
 	}
 	d := Diff{Base: span.Base, Head: span.Head, From: span.From, To: span.To, Events: []Event{}}
 	created, told := map[string]int64{}, map[string]bool{}

@@ -2,10 +2,8 @@ package board
 
 import (
 	"context"
-	"slices"
 
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/cache"
 )
 
 // Detail is one task with the tasks around it, each in list order.
@@ -41,15 +39,6 @@ func detailOf(v *view.View, e view.Entry) Detail {
 	if parent := v.ItemsByID(e.Parent); len(parent) > 0 {
 		d.Parent = &parent[0]
 	}
-	d.Dependents, d.Children = v.Items(dependentsOf(v, e)), v.Items(shown(v, v.ChildrenOf(e.ID)))
+	d.Dependents, d.Children = v.Items(v.Dependents(e)), v.Items(v.Shown(v.ChildrenOf(e.ID)))
 	return d
-}
-
-func dependentsOf(v *view.View, e view.Entry) []view.Entry {
-	return shown(v, slices.DeleteFunc(v.Candidates(cache.MayDependOn(e.ID)), func(other view.Entry) bool { return !slices.Contains(other.DependsOn, e.ID) }))
-}
-
-// shown puts those of entries that the caller sees, outside the trash, in list order.
-func shown(v *view.View, entries []view.Entry) []view.Entry {
-	return v.InListOrder(slices.DeleteFunc(entries, func(e view.Entry) bool { return e.Deleted || !v.Sees(e.Project) }))
 }

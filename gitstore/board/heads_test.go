@@ -256,7 +256,7 @@ func TestTheWorktreeArgumentIsRememberedForAnAgent(t *testing.T) {
 	mentions(t, d.set("cy", third, "in_progress", "").Warnings, "pass worktree")
 
 	command := owner()
-	command.Agent = "ada"
+	command.Agent, command.Command = "ada", true
 	here := ok(d.Update(t.Context(), command, take(d.add("D"), false)))(t)
 	equal(t, "branch of a command", here.Branch, "main")
 	equalList(t, "warnings of a command", here.Warnings)

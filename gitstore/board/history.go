@@ -6,12 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/history"
-	"baton/gitstore/internal/message"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -49,8 +48,6 @@ type historyCursor struct {
 	IDs     uint32 `json:"i"`
 }
 
-const shallowWarning = "this is a shallow clone, so its history is cut; `git fetch --unshallow` gets the rest"
-
 // History tells who changed what, and when. It follows a task through the trash.
 func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (HistoryPage, error) {
 	v, err := b.read(ctx, call)
@@ -60,19 +57,19 @@ func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (His
 	if req.Limit < 0 {
 		return HistoryPage{}, answer.Errorf(Invalid, "limit", "limit cannot be negative")
 	}
-	page := HistoryPage{Events: []Event{}, Warnings: shallowWarnings(v)}
+	page := HistoryPage{Events: []Event{}, Warnings: story.ShallowWarnings(v)}
 	id, unknown := pastID(v, req.ID)
 	if unknown != nil && (unknown.Code != NotFound || !schema.ValidID(id)) {
 		return HistoryPage{}, unknown
 	}
 	var from historyCursor
-	only, err := readDeeds(v, req.By, req.Since)
+	only, err := story.Select(v, req.By, req.Since)
 	page.query = fmt.Sprintf("%q %q %q %q", id, v.Project, req.By, req.Since)
 	if err == nil && req.Cursor != "" {
 		from, err = answer.ReadCursor[historyCursor](req.Cursor, page.query)
 	}
 	if err == nil {
-		err = fillHistory(v, ctx, &page, id, only, from, req.Limit)
+		err = fillHistory(ctx, v, &page, id, only, from, req.Limit)
 	}
 	switch {
 	case errors.Is(err, history.ErrRevision):
@@ -93,25 +90,6 @@ func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (His
 	return page, nil
 }
 
-// deeds picks events by who did them and when. What is empty does not narrow.
-type deeds struct {
-	by    string
-	since time.Time
-}
-
-func readDeeds(v *view.View, by, since string) (d deeds, err error) {
-	d.since, err = v.ReadSince(since)
-	d.by, d.since = strings.TrimSpace(by), d.since.Truncate(time.Second) // as commits are dated
-	return d, err
-}
-
-func (d deeds) has(ev Event) bool {
-	return (d.by == "" || ev.By == d.by || ev.By == message.Value(d.by)) && !ev.At.Before(d.since)
-}
-
-// endsAt reports whether a log, which is in the order of committing, has no more of them from rev on.
-func (d deeds) endsAt(rev *history.Revision) bool { return rev.Committed.Before(d.since) }
-
 // unmergedBranches names the other branches whose state or notes show in e.
 func unmergedBranches(e view.Entry) (branches []string) {
 	if there := e.Elsewhere(); there != nil {
@@ -121,13 +99,6 @@ func unmergedBranches(e view.Entry) (branches []string) {
 		branches = append(branches, note.Branch)
 	}
 	return phrase.Names(branches)
-}
-
-func shallowWarnings(v *view.View) []string {
-	if v.Snap.History().Shallow() {
-		return []string{shallowWarning}
-	}
-	return nil
 }
 
 // pastID resolves the id of anything that may have a history. With an error it returns the id as given.
@@ -147,23 +118,23 @@ func pastID(v *view.View, id string) (string, *Error) {
 	return id, answer.AsError(err)
 }
 
-func fillHistory(v *view.View, ctx context.Context, page *HistoryPage, id string, only deeds, at historyCursor, limit int) (err error) {
+func fillHistory(ctx context.Context, v *view.View, page *HistoryPage, id string, only story.Selection, at historyCursor, limit int) (err error) {
 	if at.Tip == "" {
 		if at.Tip, err = v.Snap.History().Tip(); err != nil {
 			return err
 		}
 	}
 	for rev, err := range v.Snap.History().Log(ctx, at.Tip, id, int(at.Commits)) {
-		if err != nil || only.endsAt(rev) {
+		if err != nil || only.EndsAt(rev) {
 			return err
 		}
-		for parts := partsOf(rev); int(at.IDs) < len(parts); {
-			ev, ok, err := parts[at.IDs].event(v, rev)
+		for parts := story.PartsOf(rev); int(at.IDs) < len(parts); {
+			ev, ok, err := parts[at.IDs].Event(v, rev)
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return err
 			}
 			at.IDs++
-			if !ok || !only.has(ev) {
+			if !ok || !only.Has(ev) {
 				continue
 			}
 			if limit > 0 && len(page.Events) == limit {
@@ -175,13 +146,4 @@ func fillHistory(v *view.View, ctx context.Context, page *HistoryPage, id string
 		at.Commits, at.IDs = at.Commits+1, 0
 	}
 	return nil
-}
-
-// badRevision gives a revision that names no commit its code.
-func badRevision(field string, err error) *Error {
-	e := answer.AsError(err)
-	if errors.Is(err, history.ErrRevision) {
-		e.Code, e.Field = NotFound, field
-	}
-	return e
 }

@@ -18,7 +18,7 @@ import (
 func told(events []board.Event) []string {
 	var lines []string
 	for _, ev := range events {
-		line := ev.Action + " " + ev.Title
+		line := string(ev.Action) + " " + ev.Title
 		if ev.By != "" {
 			line += " by " + ev.By
 		}

@@ -49,7 +49,7 @@ func (b *Board) Import(ctx context.Context, call Call, req ImportRequest) (Impor
 		}
 		plan := importer.Make(req.List, importTarget(c))
 		res.Report = plan.Report
-		return cmp.Or(stageTasks(c, ctx, plan, req), stageRest(c, plan))
+		return cmp.Or(stageTasks(ctx, c, plan, req), stageRest(c, plan))
 	})
 	if err != nil {
 		return ImportReport{}, err
@@ -78,7 +78,7 @@ func importTarget(c *change.Change) importer.Target {
 	return t
 }
 
-func stageTasks(c *change.Change, ctx context.Context, plan *importer.Plan, req ImportRequest) error {
+func stageTasks(ctx context.Context, c *change.Change, plan *importer.Plan, req ImportRequest) error {
 	m := message.Message{Verb: "import", Subject: phrase.Plural(plan.Added, "task") + " from " + req.Format, Body: plan.Summary(), Agent: c.Agent}
 	for i, in := range plan.Tasks {
 		if err := ctx.Err(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
 )
 
@@ -112,7 +113,7 @@ func (b *Board) ListAt(ctx context.Context, call Call, revision string, req List
 	}
 	records, at, err := v.Snap.History().RecordsAt(ctx, revision, v.Snap.At)
 	if err != nil {
-		return Page{}, badRevision("at", err)
+		return Page{}, story.BadRevision("at", err)
 	}
 	snap, err := v.Snap.SnapshotOf(records)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/message"
-	"baton/gitstore/internal/repopath"
 	"baton/gitstore/internal/search"
 	"baton/schema"
 	"baton/schema/phrase"
@@ -27,9 +26,6 @@ type RememberRequest struct {
 	// Replaces is the id of a memory that goes to the trash in the same commit. It supplies the Kind and Paths that are not given.
 	Replaces string
 }
-
-// memoryTitle stands in a commit's message where a task has its title. A memory's text stays out of messages, as a note's does.
-const memoryTitle = "(a memory)"
 
 // Remembered is a stored memory.
 type Remembered struct {
@@ -67,7 +63,7 @@ func (b *Board) writeMemory(ctx context.Context, call Call, rule func(*change.Ch
 		res.File = r.Path()
 	}
 	if v.MayRead() {
-		res.Similar = search.SimilarMemories(res.Memory, visibleMemories(v))
+		res.Similar = search.SimilarMemories(res.Memory, v.Memories())
 	}
 	return res, nil
 }
@@ -146,27 +142,4 @@ func readMemory(c *change.Change, req RememberRequest) (*schema.Memory, error) {
 		m.Task = e.ID
 	}
 	return m, nil
-}
-
-// visibleMemories lists those that the caller sees, newest first.
-func visibleMemories(v *view.View) []*schema.Memory {
-	var list []*schema.Memory
-	for r := range v.Snap.Memories() {
-		if !r.Trashed && v.Sees(r.Memory.Project) {
-			list = append(list, v.Snap.Secrets().FromMemory(r.Memory))
-		}
-	}
-	slices.SortFunc(list, func(a, b *schema.Memory) int {
-		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID))
-	})
-	return list
-}
-
-// memoriesFor lists the memories about any of paths or tasks, newest first.
-func memoriesFor(v *view.View, paths, tasks []string) []*schema.Memory {
-	return slices.DeleteFunc(visibleMemories(v), func(m *schema.Memory) bool { return !about(m, paths, tasks) })
-}
-
-func about(m *schema.Memory, paths, tasks []string) bool {
-	return slices.Contains(tasks, m.Task) || slices.ContainsFunc(m.Paths, func(p string) bool { return repopath.OverlapsAny(p, paths) })
 }

@@ -34,7 +34,7 @@ func (b *Board) Memories(ctx context.Context, call Call, f MemoryFilter) ([]*sch
 	}
 	paths, err := view.ReadPaths(v.Snap.Root(), f.Paths)
 	query := search.Exact(f.Search)
-	return slices.DeleteFunc(visibleMemories(v), func(m *schema.Memory) bool {
+	return slices.DeleteFunc(v.Memories(), func(m *schema.Memory) bool {
 		fits := func(p string) bool { return repopath.OverlapsAny(p, paths) }
 		return f.Kind != "" && m.Kind != kind || len(paths) > 0 && !slices.ContainsFunc(m.Paths, fits) ||
 			!query.Matches(query.Text(&schema.Task{Description: m.Content, Labels: m.Paths}), m.ID)
@@ -87,7 +87,7 @@ func (b *Board) EditMemory(ctx context.Context, call Call, req MemoryEdit) (Reme
 		if m.Content == r.Memory.Content && m.Kind == r.Memory.Kind && slices.Equal(m.Paths, r.Memory.Paths) {
 			return &m, nil
 		}
-		c.Describe("edit", "", &schema.Task{ID: m.ID, Title: memoryTitle})
+		c.Describe("edit", "", &schema.Task{ID: m.ID, Title: change.MemoryTitle})
 		return &m, c.PutMemory(&m)
 	})
 }

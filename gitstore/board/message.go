@@ -86,7 +86,7 @@ func (b *Board) Send(ctx context.Context, call Call, req SendRequest) (Sent, err
 	var res Sent
 	if receiver, known := s.Live.Presence.Read().Agents[m.To]; known && !s.Hides(receiver.Project) {
 		m.Project = cmp.Or(m.Project, receiver.Project) // or a receiver confined to a project could not read it
-	} else if m.To != Human && !m.ForPerson && m.To != live.Everyone && !worksElsewhere(s, ctx, &m) {
+	} else if m.To != Human && !m.ForPerson && m.To != live.Everyone && !worksElsewhere(ctx, s, &m) {
 		res.Warnings = []string{fmt.Sprintf("no agent named %q has been heard from; the message waits for 24 hours", m.To)}
 	}
 	if m.Outgoing {
@@ -258,7 +258,7 @@ func mailBefore(mail []live.Message, before string) (int, error) {
 
 // worksElsewhere reports whether m's receiver holds a task or a claim on
 // another machine, and if so puts m where that agent can read it.
-func worksElsewhere(s *session.Session, ctx context.Context, m *live.Message) bool {
+func worksElsewhere(ctx context.Context, s *session.Session, m *live.Message) bool {
 	if s.Setting().Name == "" {
 		return false
 	}

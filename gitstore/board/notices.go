@@ -42,7 +42,7 @@ func (b *Board) Notices(ctx context.Context, call Call) Notices {
 	unsaved := cmp.Or(s.Machine.GiveUp(ctx, setting), s.Unsaved)
 	if s.MayRead() {
 		room := new(answer.Room)
-		holdsErr := takeNews(s, ctx, &n, room)
+		holdsErr := takeNews(ctx, s, &n, room)
 		claims, claimsErr := takeLostClaims(s, room)
 		n.Lost, n.NewsMore = append(n.Lost, claims...), room.Left
 		n.Inbox, n.InboxMore, err = takeInbox(s, room)
@@ -58,7 +58,7 @@ func (b *Board) Notices(ctx context.Context, call Call) Notices {
 func (b *Board) News(ctx context.Context, call Call) (n Notices) {
 	if s, err := b.clone.Begin(call, access.Read); err == nil && ctx.Err() == nil {
 		room := new(answer.Room)
-		_ = takeNews(s, ctx, &n, room) // at worst it is told again
+		_ = takeNews(ctx, s, &n, room) // at worst it is told again
 		n.NewsMore = room.Left
 	}
 	return n
@@ -93,7 +93,7 @@ func takeLostClaims(s *session.Session, room *answer.Room) ([]Loss, error) {
 }
 
 // takeNews tells the agent, once, how the board differs from what it last saw.
-func takeNews(s *session.Session, ctx context.Context, n *Notices, room *answer.Room) (unsaved error) {
+func takeNews(ctx context.Context, s *session.Session, n *Notices, room *answer.Room) (unsaved error) {
 	watching := func(sight live.Sight) bool { return sight.Holding || sight.Asking }
 	if !slices.ContainsFunc(slices.Collect(maps.Values(s.Live.Seen.Read().Agents[s.Agent])), watching) {
 		return nil

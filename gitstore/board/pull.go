@@ -11,12 +11,12 @@ import (
 
 	"baton/gitstore/access"
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/brief"
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/session"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
-	"baton/gitstore/internal/repopath"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -45,21 +45,13 @@ type Pulled struct {
 	AlsoHolding []string
 }
 
-// Briefing is what comes with a task for whoever takes it.
-type Briefing struct {
-	// PartOf is set if the task is a part.
-	PartOf *Aim
-	// WaitingOn lists the task's paths that other agents are working in.
-	WaitingOn []Overlap
-	// Handoff has the last notes of the task's dependencies.
-	Handoff []Handoff
-	// Memories are those for the task and its paths.
-	Memories []*schema.Memory
-}
-
-func briefingFor(v *view.View, e view.Entry) Briefing {
-	return Briefing{v.PartOf(e), occupiedPaths(v).overlaps(e.Paths), handoffFor(v, e), memoriesFor(v, e.Paths, append([]string{e.ID}, e.DependsOn...))}
-}
+// Briefing is what comes with a task for whoever takes it. It has an Overlap for each path
+// in which another agent is working, and a Handoff for what each dependency has left.
+type (
+	Briefing = brief.Briefing
+	Overlap  = brief.Overlap
+	Handoff  = brief.Handoff
+)
 
 // reserve claims the paths of a task that the caller holds. The hold stands without them.
 func (b *Board) reserve(ctx context.Context, call Call, task *schema.Task) (warnings []string) {
@@ -69,19 +61,6 @@ func (b *Board) reserve(ctx context.Context, call Call, task *schema.Task) (warn
 		}
 	}
 	return nil
-}
-
-// Overlap is a path that another agent is working in.
-type Overlap struct {
-	Path  string `json:"path"`
-	Owner string `json:"owner"`
-}
-
-// Handoff is what a dependency left for those that follow.
-type Handoff struct {
-	ID    string        `json:"id"`
-	Title string        `json:"title"`
-	Notes []schema.Note `json:"notes"`
 }
 
 // Pull takes the best ready task in one step: last those that the agent has handed back, before them those whose
@@ -111,7 +90,7 @@ func (b *Board) Pull(ctx context.Context, call Call, req PullRequest) (Pulled, e
 		}
 		first = false
 		var err error
-		res, err = pullOnce(s, ctx, choice)
+		res, err = pullOnce(ctx, s, choice)
 		return res.Item != nil, err
 	})
 	if res.Item != nil && req.Reserve {
@@ -133,7 +112,7 @@ func (c choice) covers(e view.Entry) bool {
 }
 
 // takeBest returns the id of the task that it took, or "". One that git would refuse must not keep agents from all others.
-func takeBest(s *session.Session, ctx context.Context, from choice) (v *view.View, out Outcome, id string, err error) {
+func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.View, out Outcome, id string, err error) {
 	const mostRefused = 50
 	for {
 		v, out, err = s.Write(ctx, func(c *change.Change) error {
@@ -168,11 +147,11 @@ func takeBest(s *session.Session, ctx context.Context, from choice) (v *view.Vie
 	}
 }
 
-func pullOnce(s *session.Session, ctx context.Context, from choice) (Pulled, error) {
+func pullOnce(ctx context.Context, s *session.Session, from choice) (Pulled, error) {
 	if len(from.labels) > schema.MaxList {
 		return Pulled{}, answer.PastLimit("labels", schema.MaxList, "entries")
 	}
-	v, out, id, err := takeBest(s, ctx, from)
+	v, out, id, err := takeBest(ctx, s, from)
 	if err != nil {
 		return Pulled{}, err
 	}
@@ -185,7 +164,7 @@ func pullOnce(s *session.Session, ctx context.Context, from choice) (Pulled, err
 		res.Why, res.Warnings = whyNone(v, from), append(res.Warnings, v.CycleWarnings(v.Cycles())...)
 		return res, nil
 	}
-	res.Item, res.Briefing = new(v.Item(e)), briefingFor(v, e)
+	res.Item, res.Briefing = new(v.Item(e)), brief.For(v, e)
 	for _, other := range v.Holds() {
 		if v.Sees(other.Project) && v.OwnHold(other) && other.ID != id {
 			res.AlsoHolding = append(res.AlsoHolding, other.ID)
@@ -201,7 +180,7 @@ func offered(v *view.View, e view.Entry, from choice) bool {
 }
 
 func nextTask(v *view.View, from choice) (view.Entry, bool) {
-	occupied := occupiedPaths(v)
+	occupied := brief.OccupiedPaths(v)
 	var top view.Ranked
 	var topDrawback int
 	for e := range v.Visible() {
@@ -213,7 +192,7 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 		if !ahead && topDrawback == 0 || !v.Ready(e) {
 			continue
 		}
-		drawback := min(1, len(occupied.overlaps(e.Paths)))
+		drawback := min(1, len(occupied.Overlaps(e.Paths)))
 		if v.HandedBack(e) {
 			drawback = 2
 		}
@@ -225,55 +204,6 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 		}
 	}
 	return top.Entry, top.Task != nil
-}
-
-// occupancy lists where other agents are working.
-type occupancy []Overlap
-
-// occupiedPaths gathers the paths that others have claimed, and those of the tasks they hold.
-func occupiedPaths(v *view.View) occupancy {
-	var o occupancy
-	for _, c := range v.Presence.Claims {
-		if !v.Made(c) && c.Expires.After(v.Now) {
-			o = append(o, Overlap{c.Path, v.NameIn(c.Project, c.Owner)})
-		}
-	}
-	for _, e := range v.Holds() {
-		if v.OthersHold(e) && !v.Lapsed(e) {
-			for _, p := range e.Paths {
-				o = append(o, Overlap{p, v.NameIn(e.Project, e.Owner)})
-			}
-		}
-	}
-	return o
-}
-
-func (o occupancy) overlaps(paths []string) []Overlap {
-	var found []Overlap
-	for _, p := range paths {
-		for _, theirs := range o {
-			if hit := (Overlap{p, theirs.Owner}); repopath.Overlap(p, theirs.Path) && !slices.Contains(found, hit) {
-				found = append(found, hit)
-			}
-		}
-	}
-	return found
-}
-
-func handoffFor(v *view.View, e view.Entry) []Handoff {
-	const lastNotes = 3
-	var list []Handoff
-	var ids []string
-	for _, named := range e.DependsOn {
-		id, _ := v.Dependency(named)
-		ids = append(ids, id)
-	}
-	for _, dep := range v.ItemsByID(phrase.Names(ids)...) {
-		if notes := schema.LastSaid(dep.Notes, lastNotes); len(notes) > 0 {
-			list = append(list, Handoff{dep.ID, dep.Title, notes})
-		}
-	}
-	return list
 }
 
 // whyNone says why nothing can be pulled, and what would change that.
@@ -323,7 +253,7 @@ func whyNone(v *view.View, from choice) string {
 			parts = append(parts, fmt.Sprintf("%d %s", count.n, count.what))
 		}
 	}
-	why, remarks := "nothing is left to do", workOnRemoteBranches(v)
+	why, remarks := "nothing is left to do", brief.WorkOnRemoteBranches(v)
 	if len(parts)+len(remarks) > 0 {
 		why = "no task is ready"
 	}

@@ -1,58 +1,19 @@
 package board
 
 import (
-	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"baton/gitstore/access"
-	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/brief"
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/search"
-	"baton/schema"
-	"baton/schema/phrase"
 )
 
-// RecallRequest asks for what an agent needs to resume.
-type RecallRequest struct {
-	// Query brings tasks and memories that match it to the front. If it names a file or a line as in Why, those are the tasks behind it.
-	Query string
-	// MaxItems is the most tasks and memories. Holds are listed even beyond it. If 0, it is 8, and
-	// decisions and the memories about the holds are not counted.
-	MaxItems int
-	// MaxTokens bounds Text, and is 1500 if 0.
-	MaxTokens int
-}
-
-// Recalled is what an agent needs to resume, best first.
-type Recalled struct {
-	// Agent is the name that the caller has.
-	Agent string
-	Items []Recollection
-	// Text says the same in words, within the token budget.
-	Text string
-	// Omitted counts what was relevant but did not fit.
-	Omitted  int
-	Warnings []string
-}
-
-// Recollection is a task or a memory.
-type Recollection struct {
-	// Why is "hold", "behind", "match", "memory", "blocked", "overdue" or "ready".
-	Why    string
-	Item   *Item
-	Memory *schema.Memory
-	// Text is its part of Recalled.Text.
-	Text string
-}
-
-const (
-	maxRecallItems  = 200
-	minRecallTokens = 50
-	maxRecallTokens = 6000 // a result holds the text twice, and must stay under 60 KB
+// What a recall is asked, what it answers, and one item of that answer.
+type (
+	RecallRequest = brief.RecallRequest
+	Recalled      = brief.Recalled
+	Recollection  = brief.Recollection
 )
 
 // Recall gives every hold of the agent's own or in its worktree, then the
@@ -62,145 +23,7 @@ func (b *Board) Recall(ctx context.Context, call Call, req RecallRequest) (Recal
 	if err != nil {
 		return Recalled{}, err
 	}
-	limit, budget := cmp.Or(req.MaxItems, 8), cmp.Or(req.MaxTokens, 1500)
-	switch {
-	case limit < 0:
-		return Recalled{}, answer.Errorf(Invalid, "max_items", "max_items cannot be negative")
-	case budget < minRecallTokens:
-		return Recalled{}, answer.Errorf(Invalid, "max_tokens", "max_tokens must be at least %d", minRecallTokens)
-	case len(req.Query) > view.MaxSearch:
-		return Recalled{}, answer.PastLimit("query", view.MaxSearch, "bytes")
-	}
-	items, total := recollect(v, search.Loose(req.Query), min(limit, maxRecallItems), req.MaxItems == 0)
-	behind, remarks := recallBehind(v, ctx, req.Query, min(limit, maxRecallItems))
-	around := lookAround(v, ctx, b.traces, items)
-	around.remarks = slices.Concat(remarks, lossWarnings(s, ctx, v), around.remarks)
-	res := tellRecalled(v, append(behind, items...), around, total+len(behind), min(budget, maxRecallTokens))
-	res.Agent, res.Warnings = v.Agent, v.Problems()
-	return res, nil
-}
-
-// recallBehind finds the tasks behind a query that names a file of the worktree, or says that there is none.
-func recallBehind(v *view.View, ctx context.Context, query string, limit int) (items []Recollection, remarks []string) {
-	path, _ := CutLines(strings.TrimSpace(query))
-	paths, _ := view.ReadPaths(v.Snap.Root(), []string{path})
-	if len(paths) == 0 || v.Confined() || !strings.ContainsAny(query, "./:") { // a plain word is one to search for
-		return nil, nil
-	}
-	if _, err := os.Lstat(filepath.Join(v.Snap.Root(), paths[0])); err != nil {
-		return nil, nil
-	}
-	found, err := explain(v, ctx, query)
-	for _, b := range found.Tasks[:min(len(found.Tasks), limit)] {
-		items = append(items, Recollection{Why: "behind", Item: &b.Item})
-	}
-	var possible []string
-	for _, b := range found.Possible {
-		possible = append(possible, briefly(b.Item.Task))
-	}
-	switch {
-	case possible != nil:
-		return items, []string{found.Place + " may be from the work on " + phrase.Some(possible)}
-	case err != nil || items == nil:
-		return nil, []string{"no task is behind " + found.Place}
-	}
-	return items, nil
-}
-
-// recollect returns the holds and then, up to limit, the best of each other
-// kind in turn, so that a long list of one kind cannot crowd out the rest.
-func recollect(v *view.View, query *search.Query, limit int, weightyToo bool) (items []Recollection, total int) {
-	var holds []view.Entry
-	kinds := []string{"match", "blocked", "overdue", "ready"}
-	queues := []view.Best{{Limit: limit}, {Limit: limit}, {Limit: limit}, {Limit: limit}}
-	for e := range v.Visible() {
-		if !e.Unfinished() {
-			continue
-		}
-		if v.OwnHold(e) || v.HeldHere(e) {
-			holds = append(holds, e)
-			continue
-		}
-		hits := 0
-		if len(query.Words) > 0 {
-			hits = query.Score(v.SearchText(query, e), e.Title)
-		}
-		kind := 3
-		switch {
-		case hits > 0:
-			kind = 0
-		case e.Status == schema.Blocked:
-			kind = 1
-		case v.Overdue(e):
-			kind = 2
-		case !v.Ready(e):
-			continue
-		}
-		r := v.Rank(e, view.ByOffer)
-		if kind == 0 {
-			r.Keys = [3]int64{int64(-hits), r.Keys[0], r.Keys[1]}
-		}
-		total++
-		queues[kind].Add(e, r)
-	}
-
-	holds = v.InListOrder(holds)
-	slices.SortStableFunc(holds, func(a, b view.Entry) int { return cmp.Compare(rankTrue(v.OwnHold(a)), rankTrue(v.OwnHold(b))) })
-	for _, e := range holds {
-		items = append(items, Recollection{Why: "hold", Item: new(v.Item(e))})
-	}
-	lists := [][]Recollection{nil}
-	memories, isAbout := rankMemories(v, query, holds)
-	var weighty []Recollection
-	for _, m := range memories {
-		r := Recollection{Why: "memory", Memory: m}
-		if weightyToo && len(query.Words) == 0 && len(weighty) < maxRecallItems && (m.Kind == schema.Decision || isAbout(m)) {
-			weighty = append(weighty, r)
-		} else {
-			lists[0] = append(lists[0], r)
-		}
-	}
-	for i := range queues {
-		var list []Recollection
-		for _, e := range queues[i].Entries() {
-			list = append(list, Recollection{Why: kinds[i], Item: new(v.Item(e))})
-		}
-		lists = append(lists, list)
-	}
-	others := inTurn(lists...)
-	others = others[:min(len(others), max(0, limit-len(holds)))]
-	// A text that is too long loses its last items, so these two take turns as well.
-	return append(items, inTurn(others, weighty)...), total + len(holds) + len(memories)
-}
-
-// inTurn lists the first of each list, then the second of each, and so on.
-func inTurn(lists ...[]Recollection) (all []Recollection) {
-	for round, more := 0, true; more; round++ {
-		more = false
-		for _, list := range lists {
-			if round < len(list) {
-				all, more = append(all, list[round]), true
-			}
-		}
-	}
-	return all
-}
-
-func rankTrue(b bool) int {
-	if b {
-		return 0
-	}
-	return 1
-}
-
-// rankMemories orders memories by the query, and by whether they are about the holds.
-func rankMemories(v *view.View, query *search.Query, holds []view.Entry) (ranked []*schema.Memory, isAbout func(*schema.Memory) bool) {
-	var paths, ids []string
-	for _, e := range holds {
-		paths, ids = append(paths, e.Paths...), append(append(ids, e.ID), e.DependsOn...)
-	}
-	isAbout = func(m *schema.Memory) bool { return about(m, paths, ids) }
-	return query.Rank(visibleMemories(v), isAbout), isAbout
+	return brief.Recall(ctx, s, v, b.traces, req)
 }
 
 // HeldHere lists the tasks that agents hold in the call's worktree, or if it names an agent, those that that one holds.
@@ -209,7 +32,7 @@ func (b *Board) HeldHere(ctx context.Context, call Call) ([]Item, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.Items(shown(v, slices.DeleteFunc(slices.Clone(v.Holds()), func(e view.Entry) bool {
+	return v.Items(v.Shown(slices.DeleteFunc(slices.Clone(v.Holds()), func(e view.Entry) bool {
 		if v.Person {
 			return !e.Held() || v.PersonsHold(e) || v.Lapsed(e) || !v.HeldHere(e)
 		}

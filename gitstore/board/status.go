@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"baton/gitstore/access"
+	"baton/gitstore/board/internal/rescue"
 	"baton/gitstore/board/internal/session"
 	"baton/gitstore/board/internal/view"
 	"baton/schema"
@@ -27,6 +28,9 @@ type Status struct {
 	Claims []Claim
 	// Held and Blocked are the tasks in those states, in list order.
 	Held, Blocked []Item
+	// Questions are those of Blocked that others than the caller have blocked. Stalled are
+	// those of Held whose agent has let the hold lapse, or has been silent for a while.
+	Questions, Stalled []Item
 	// Open counts all unfinished tasks, Ready and Overdue among them.
 	Open, Ready, Overdue, Done, Cancelled int
 	// Unread counts the caller's unread messages.
@@ -37,6 +41,19 @@ type Status struct {
 	Warnings   []string
 	// Remote is nil unless machines share their holds.
 	Remote *RemoteStatus
+}
+
+// silentAfter is how long a holder may go unheard before its hold counts as stalled.
+const silentAfter = 15 * time.Minute
+
+// HeardFrom is when the holder of a task last made a call. It is zero if that is not known.
+func (st Status) HeardFrom(id string) time.Time {
+	for _, agent := range st.Agents {
+		if slices.Contains(agent.Holding, id) {
+			return agent.LastHeard
+		}
+	}
+	return time.Time{}
 }
 
 // Agent is one agent at work.
@@ -57,7 +74,7 @@ func (b *Board) Status(ctx context.Context, call Call) (Status, error) {
 	}
 	st := Status{
 		Branch: v.Snap.Branch, Agent: v.Agent, Lead: v.Lead(), LeadMachine: v.LeadClaim().Machine, Claims: liveClaims(v),
-		LoadErrors: v.Problems(), Warnings: append(v.CycleWarnings(v.Cycles()), lossWarnings(s, ctx, v)...),
+		LoadErrors: v.Problems(), Warnings: append(v.CycleWarnings(v.Cycles()), rescue.LossWarnings(ctx, s, v)...),
 		Projects: slices.DeleteFunc(slices.Clone(v.Snap.Config.Projects), v.Hides),
 	}
 	if local, _ := v.Snap.Heads.Defaults(); local.Ahead && v.Snap.OnDefault() {
@@ -94,6 +111,13 @@ func (b *Board) Status(ctx context.Context, call Call) (Status, error) {
 	}
 	st.Held, st.Blocked = v.Items(v.InListOrder(held)), v.Items(v.InListOrder(blocked))
 	st.Agents = agentsAtWork(v, st.Held)
+	st.Questions = slices.DeleteFunc(slices.Clone(st.Blocked), func(it Item) bool { return it.Owner == "" || it.Owner == v.Agent || it.Owner == Human })
+	for _, it := range st.Held {
+		heard := st.HeardFrom(it.ID)
+		if it.Lapsed || it.Lease > 0 && !heard.IsZero() && v.Now.Sub(heard) > silentAfter {
+			st.Stalled = append(st.Stalled, it)
+		}
+	}
 	for _, m := range mailOf(s) {
 		if isUnread(s, m) {
 			st.Unread++

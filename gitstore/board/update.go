@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/brief"
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/view"
 	"baton/schema"
@@ -67,7 +68,7 @@ func (b *Board) Update(ctx context.Context, call Call, req UpdateRequest) (Resul
 		e, _ := v.Entry(res.Item.ID)
 		res.PartOf = v.PartOf(e)
 		if !held && req.Reserve {
-			res.Briefing = new(briefingFor(v, e))
+			res.Briefing = new(brief.For(v, e))
 			res.Warnings = append(res.Warnings, b.reserve(ctx, call, e.Task)...)
 		}
 	}
@@ -167,7 +168,7 @@ func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string
 		}
 	}
 	// Over MCP, notes and other fields stay open to all. A command's agent has had no result in between to tell it.
-	if status := val.Values.Status; status != schema.InProgress && (status != "" || c.Caller.Owner) {
+	if status := val.Values.Status; status != schema.InProgress && (status != "" || c.Command) {
 		if err := c.StopIfLost(e); err != nil {
 			return "", err
 		}

@@ -104,6 +104,3 @@ func StandingOf(it board.Item) Standing {
 	}
 	return s
 }
-
-// LatestCommits is as many of a task's commits as a result has room for.
-func LatestCommits(d board.Detail) []board.CodeCommit { return d.Commits[:min(len(d.Commits), 50)] }

@@ -138,10 +138,16 @@ func (t *turn) tidy() {
 	}
 }
 
+// lastWrite is a task's time, which also counts writes on other branches that left no other trace.
+var lastWrite = regexp.MustCompile(`,"updated_at":"[^"]*"`)
+
+// mergeTraces are that time, the version and a merge's own notes, with the punctuation around notes.
 var mergeTraces = regexp.MustCompile(`"version":\d+|,"updated_at":"[^"]*"|"notes":\[|,?\{"at":"[^"]*","by":"merge"[^}]*\},?|\],|,`)
 
 func (t *turn) propose() {
 	behind := t.main.Git("rev-list", "main..origin/main") != ""
+	// Git's log passes over the side of a merge that changed nothing in the end, and may show it once the merge is on another branch.
+	merges := t.main.Git("rev-list", "--merges", "origin/main..main") != ""
 	boards, log := t.boards(), sortedLines(t.logOf(t.main))
 	var res board.Proposed
 	t.withBoard(t.main, func(b *board.Board) {
@@ -161,11 +167,14 @@ func (t *turn) propose() {
 	if !behind && res.Extended {
 		t.same("the board", mergeTraces.ReplaceAllString(boards, ""), mergeTraces.ReplaceAllString(t.boards(), ""))
 	} else if !behind {
-		t.same("the board", boards, t.boards())
+		t.same("the board", lastWrite.ReplaceAllString(boards, ""), lastWrite.ReplaceAllString(t.boards(), ""))
 	}
-	if !behind && res.Landed == 0 && !res.Extended {
-		t.same("the log", log, sortedLines(t.logOf(t.main)))
+	if behind || res.Landed > 0 || res.Extended {
+		return
 	}
+	after := slices.Sorted(strings.Lines(t.logOf(t.main)))
+	after = slices.DeleteFunc(after, func(line string) bool { return merges && !strings.Contains(log, line) })
+	t.same("the log", log, strings.Join(after, ""))
 }
 
 // landProposal has the host merge or squash one. The clone hears of that when it next fetches.

@@ -7,14 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"baton/schema"
 	"baton/schema/phrase"
 )
 
 // Step is what one commit did to one task, before `baton tidy` folded it into another.
 // It has no text: that is in the task's file.
 type Step struct {
-	At               time.Time
-	Action, Task, By string
+	At       time.Time
+	Action   schema.Action
+	Task, By string
 	// Fields are those that it changed, the state aside.
 	Fields []string
 	Notes  int
@@ -53,7 +55,7 @@ func parseStep(line string) (s Step, ok bool) {
 	}
 	at, err := time.Parse(time.RFC3339, words[1])
 	rest, with, _ := strings.Cut(words[3], "; with ")
-	s.At, s.Action = at, words[2]
+	s.At, s.Action = at, schema.Action(words[2])
 	s.Task, s.By, ok = strings.Cut(rest, " by ")
 	for _, item := range phrase.Names(strings.Split(with, ",")) {
 		if count, _, isNotes := strings.Cut(item, " note"); isNotes {
@@ -66,7 +68,7 @@ func parseStep(line string) (s Step, ok bool) {
 			s.Fields = append(s.Fields, item)
 		}
 	}
-	return s, ok && err == nil && s.Action != "" && strings.Trim(s.Action, "abcdefghijklmnopqrstuvwxyz") == ""
+	return s, ok && err == nil && s.Action != "" && strings.Trim(words[2], "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // stepLines has all of a task's steps or none. A task without any reads as one change.

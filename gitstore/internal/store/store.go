@@ -84,6 +84,9 @@ func (s *Store) Close() error {
 	return s.repo.Close()
 }
 
+// Repo is the worktree that s writes to.
+func (s *Store) Repo() *git.Repo { return s.repo }
+
 // View returns a Snapshot in which the files that read asks for, at least, are from
 // between two writes. read may run more than once. With a watcher, the Snapshot
 // stays the same while nothing changes.

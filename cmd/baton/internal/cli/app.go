@@ -147,7 +147,7 @@ func putOffCollection() {
 
 // call is a call by the repository's owner.
 func (a *app) call() board.Call {
-	return board.Call{Caller: access.Caller{Owner: true}, Agent: a.agent, Project: a.project, AllowSecret: a.allowSecret, Prefixes: true, RelativeDates: true, Prefetch: a.json}
+	return board.Call{Caller: access.Caller{Owner: true}, Agent: a.agent, Project: a.project, AllowSecret: a.allowSecret, Command: true, Prefixes: true, RelativeDates: true, Prefetch: a.json}
 }
 
 // ask opens the board and calls one of its methods as the owner:

@@ -10,6 +10,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/schema"
 	"baton/schema/phrase"
 )
 
@@ -67,10 +68,13 @@ type section struct {
 }
 
 func sectionsOf(d board.Diff) (sections []section) {
-	titles := map[string]string{"broken": "Made unreadable", "removed": "Removed outright", "taken": "Taken, still in progress", "noted": "New notes"}
+	titles := map[schema.Action]string{
+		schema.ActionBroken: "Made unreadable", schema.ActionRemoved: "Removed outright",
+		schema.ActionTaken: "Taken, still in progress", schema.ActionNoted: "New notes",
+	}
 	for i, ev := range d.Events {
 		if i == 0 || ev.Action != d.Events[i-1].Action || ev.DeletionID != d.Events[i-1].DeletionID {
-			sections = append(sections, section{title: cmp.Or(titles[ev.Action], strings.ToUpper(ev.Action[:1])+ev.Action[1:]), about: originOf(ev)})
+			sections = append(sections, section{title: cmp.Or(titles[ev.Action], strings.ToUpper(string(ev.Action[:1]))+string(ev.Action[1:])), about: originOf(ev)})
 		}
 		last := &sections[len(sections)-1]
 		last.events = append(last.events, ev)

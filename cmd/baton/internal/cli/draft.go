@@ -123,53 +123,23 @@ func (f draftField) read(node *yaml.Node, line string) error {
 	return nil
 }
 
-// against works out the request that makes on now the changes that led from
-// base to d. It names the fields in which that collides with another's change,
-// and returns base with those fields as they are now.
-func (d draft) against(base draft, now *schema.Task) (req board.UpdateRequest, rebased draft, collisions []string) {
-	theirs := draftOf(now)
-	// Undoing the change from d to base is making the one from base to d:
-	// lists merge as sets, and the description by line.
-	merged, collisions := schema.Revert(d.mergeable(), base.mergeable(), theirs.mergeable())
-	if len(collisions) > 0 {
-		base.Description = theirs.Description
-	}
-	var change draft
-	if merged.Description != theirs.Description {
-		if change.Description = merged.Description; change.Description == "" {
-			req.Clear = append(req.Clear, "description")
-		}
-	}
-	was, is, out, lists := base.fields(), theirs.fields(), change.fields(), new(draftOf(merged)).fields()
-	for i, f := range d.fields() {
-		f.list = lists[i].list
-		switch {
-		case f.list != nil && slices.Equal(*f.list, *is[i].list):
-		case f.list != nil:
-			*out[i].list = *f.list
-			if len(*f.list) == 0 {
-				req.Clear = append(req.Clear, f.key)
-			}
-		case *f.text == *was[i].text, *f.text == *is[i].text:
-		case *was[i].text != *is[i].text:
-			*was[i].text, collisions = *is[i].text, append(collisions, f.key)
-		case *f.text == "":
-			req.Clear = append(req.Clear, f.key)
-		default:
-			*out[i].text = *f.text
-		}
-	}
-	req.Fields = change.Fields
-	return req, base, collisions
-}
-
-// mergeable is a task with the lists and the description of d.
-func (d draft) mergeable() *schema.Task {
-	t := &schema.Task{Description: d.Description}
+// changesFrom is the request for what d has changed in the draft of base. The board merges that with others' changes since.
+func (d draft) changesFrom(base *schema.Task) board.UpdateRequest {
+	req, opened := board.UpdateRequest{ID: base.ID, Base: base}, draftOf(base)
 	for _, arg := range schema.Arguments {
-		if list, ok := arg.Of(&d.Fields).(*[]string); ok {
-			*arg.Field.Of(t).(*[]string) = *list
+		typed := arg.Texts(&d.Fields)
+		switch {
+		case slices.Equal(typed, arg.Texts(&opened.Fields)):
+		case len(typed) == 0:
+			req.Clear = append(req.Clear, arg.Name)
+		default:
+			switch value := arg.Of(&req.Fields).(type) {
+			case *string:
+				*value = typed[0]
+			case *[]string:
+				*value = typed
+			}
 		}
 	}
-	return t
+	return req
 }

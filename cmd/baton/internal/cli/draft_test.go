@@ -25,9 +25,8 @@ func TestADraftReadsBackAndUntouchedChangesNothing(t *testing.T) {
 		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); err != nil || diff != "" {
 			t.Fatalf("%v\n%s\n%s", err, diff, want)
 		}
-		req, _, collisions := got.against(got, task)
-		if diff := cmp.Diff(board.UpdateRequest{}, req); diff != "" || collisions != nil {
-			t.Fatalf("collisions %v, request %s", collisions, diff)
+		if diff := cmp.Diff(board.UpdateRequest{Base: task}, got.changesFrom(task)); diff != "" {
+			t.Fatalf("request %s", diff)
 		}
 	})
 }

@@ -3,21 +3,24 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
 
 	"baton/gitstore/board"
+	"baton/schema"
 	"baton/schema/phrase"
 )
 
-// draftFiles is the path of a draft. Beside it lies the text that it started
+// draftFiles is the path of a draft. Beside it lies the task that it started
 // from, which tells the user's changes from those of others.
 type draftFiles string
 
@@ -32,7 +35,12 @@ func newDraftFiles(id, text string) (draftFiles, error) {
 		return "", err
 	}
 	d := draftFiles(filepath.Join(dir, id+".md"))
-	return d, cmp.Or(os.WriteFile(d.base(), []byte(text), 0o600), os.WriteFile(string(d), []byte(text), 0o600))
+	return d, os.WriteFile(string(d), []byte(text), 0o600)
+}
+
+func (d draftFiles) setBase(task *schema.Task) error {
+	data, err := schema.RenderTask(nil, task)
+	return cmp.Or(err, os.WriteFile(d.base(), data, 0o600))
 }
 
 // remove leaves the folder if the editor put anything else in it.
@@ -60,6 +68,9 @@ func editInEditor(ctx context.Context, a *app, id string, opts editOptions) erro
 		if files, err = newDraftFiles(id, draftOf(opened.Item.Task).String()); err != nil {
 			return err
 		}
+		if err := files.setBase(opened.Item.Task); err != nil {
+			return err
+		}
 	} else if _, err := os.Stat(files.base()); err != nil || filepath.Base(opts.draft) != id+".md" {
 		return invalidf("%s is not a draft that was kept of %s", opts.draft, id)
 	}
@@ -75,33 +86,33 @@ func editInEditor(ctx context.Context, a *app, id string, opts editOptions) erro
 }
 
 func saveDraft(ctx context.Context, a *app, id string, files draftFiles, opts editOptions) (board.Result, error) {
-	baseText, baseErr := a.readText(ctx, files.base())
+	data, readErr := os.ReadFile(files.base())
+	base, baseErr := schema.ParseTask(id, data)
 	text, err := a.readText(ctx, string(files))
-	if err = cmp.Or(err, baseErr); err != nil {
+	if err = cmp.Or(err, readErr, baseErr); err != nil {
 		return board.Result{}, err
 	}
-	if strings.TrimSpace(text) == "" { // as in git, emptying the file calls it off
-		text = baseText
-	}
-	base, baseErr := parseDraft(baseText)
-	mine, err := parseDraft(text)
-	if err = cmp.Or(err, baseErr); err != nil {
-		return board.Result{}, invalidf("the draft cannot be read: %v", err)
-	}
-	return a.revise(ctx, id, opts.version, func(now board.Item) (board.UpdateRequest, error) {
-		req, rebased, collisions := mine.against(base, now.Task)
-		req.Force = opts.force
-		if len(collisions) == 0 {
-			return req, nil
+	mine := draftOf(base) // as in git, emptying the file calls it off
+	if strings.TrimSpace(text) != "" {
+		if mine, err = parseDraft(text); err != nil {
+			return board.Result{}, invalidf("the draft cannot be read: %v", err)
 		}
-		// The user has now been told, so the next save wins over what they were told of.
-		if err := os.WriteFile(files.base(), []byte(rebased.String()), 0o600); err != nil {
-			return req, err
-		}
-		return req, &board.Error{Code: board.Conflict, Message: fmt.Sprintf(
-			"someone else changed %s of %s meanwhile; `baton show %[2]s` has their text, and saving your draft again replaces it",
-			strings.Join(collisions, ", "), id)}
+	}
+	req := mine.changesFrom(base)
+	req.ExpectedVersion, req.Force = opts.version, opts.force
+	res, err := ask(ctx, a, (*board.Board).Update, req)
+	refusal, refused := errors.AsType[*board.Error](err)
+	if !refused || refusal.Code != board.VersionConflict || refusal.Field == "expected_version" {
+		return res, err
+	}
+	fields := phrase.Names(append(refusal.Collisions, refusal.Field))
+	// The user has now been told, so the next save wins over what they were told of.
+	base = base.WithFieldsOf(refusal.Item.Task, func(key string) bool {
+		return slices.Contains(fields, key) || schema.IsOfState(key) && refusal.Field == "status"
 	})
+	return res, cmp.Or(files.setBase(base), error(&board.Error{Code: board.Conflict, Message: fmt.Sprintf(
+		"someone else changed %s of %s meanwhile; `baton show %[2]s` has their text, and saving your draft again replaces it",
+		strings.Join(fields, ", "), id)}))
 }
 
 // editor is the user's editor, as a line for the shell.
@@ -148,27 +159,4 @@ func splitCommand(line string) []string {
 		words[i] = strings.ReplaceAll(word, `"`, "")
 	}
 	return words
-}
-
-// revise makes a change that depends on the task as it is, and works it out
-// again if another write comes in between. A version other than 0 forbids that.
-func (a *app) revise(ctx context.Context, id string, version int, change func(now board.Item) (board.UpdateRequest, error)) (board.Result, error) {
-	for {
-		now, err := ask(ctx, a, (*board.Board).Get, id)
-		if err != nil {
-			return board.Result{}, err
-		}
-		req, err := change(now.Item)
-		if err != nil {
-			return board.Result{}, err
-		}
-		req.ID, req.ExpectedVersion = now.Item.ID, version
-		if version == 0 {
-			req.ExpectedVersion = now.Item.Version
-		}
-		res, err := ask(ctx, a, (*board.Board).Update, req)
-		if !hasCode(err, board.VersionConflict) || version != 0 {
-			return res, err
-		}
-	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -25,7 +24,7 @@ type detail struct {
 
 // detailsOf says what an event's action and author leave unsaid.
 func detailsOf(ev board.Event) (details []detail) {
-	if ev.Action == "broken" {
+	if ev.Action == schema.ActionBroken {
 		return []detail{{label: "cause", text: ev.Reason}}
 	}
 	var reason string
@@ -68,7 +67,7 @@ func detailsOf(ev board.Event) (details []detail) {
 
 // implied reports whether c goes without saying after "taken by ada" and the like.
 func implied(ev board.Event, c schema.FieldChange) bool {
-	if ev.Via != "" || !slices.Contains([]string{"taken", "finished", "cancelled", "blocked", "released", "reopened"}, ev.Action) {
+	if ev.Via != "" || !ev.Action.SetsState() {
 		return false
 	}
 	switch c.Field {
@@ -77,7 +76,7 @@ func implied(ev board.Event, c schema.FieldChange) bool {
 	case "owner", "done_by":
 		return c.Old+c.New == ev.By
 	}
-	return c.Field == "reason" && c.New == "" || c.Field == "resolution" && c.New == ev.Action
+	return c.Field == "reason" && c.New == "" || c.Field == "resolution" && c.New == string(ev.Action)
 }
 
 // patchOf is the lines that differ, each with one around it.
@@ -125,14 +124,14 @@ func (a *app) printDetails(indent string, details []detail) {
 
 func actionOf(ev board.Event) terminal.Span {
 	switch ev.Action {
-	case "broken", "removed", "deleted", "blocked", "cancelled":
-		return terminal.Red.Of(ev.Action)
-	case "finished", "filed", "restored":
-		return terminal.Green.Of(ev.Action)
-	case "taken":
-		return terminal.Yellow.Of(ev.Action)
+	case schema.ActionBroken, schema.ActionRemoved, schema.ActionDeleted, schema.ActionBlocked, schema.ActionCancelled:
+		return terminal.Red.Of(string(ev.Action))
+	case schema.ActionFinished, schema.ActionFiled, schema.ActionRestored:
+		return terminal.Green.Of(string(ev.Action))
+	case schema.ActionTaken:
+		return terminal.Yellow.Of(string(ev.Action))
 	}
-	return terminal.Plain.Of(ev.Action)
+	return terminal.Plain.Of(string(ev.Action))
 }
 
 // fitted is text on one line, cut on a terminal to the columns that used leaves.

@@ -7,6 +7,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 // printJSON prints the object v, with any news for the agent, on one line or indented for a terminal. Characters that
@@ -70,24 +71,14 @@ func (j joined) MarshalJSON() ([]byte, error) {
 	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
 }
 
-// taskJSON is a task with its file's keys, and what the board knows besides.
+// taskJSON is a task with its file's keys, and what the board knows besides. It says so also if the task is not ready.
 func taskJSON(it board.Item) joined {
-	standing := struct {
-		Ready     bool             `json:"ready"`
-		Lapsed    bool             `json:"lapsed,omitempty"`
-		Overdue   bool             `json:"overdue,omitempty"`
-		Deferred  bool             `json:"deferred,omitempty"`
-		WaitsFor  []string         `json:"waits_for,omitempty"`
-		Progress  board.Progress   `json:"progress,omitzero"`
-		Elsewhere *board.Elsewhere `json:"elsewhere,omitempty"`
-		Deleted   bool             `json:"deleted,omitempty"`
-		File      string           `json:"file,omitempty"`
-		Landed    *bool            `json:"landed,omitempty"`
-	}{it.Ready(), it.Lapsed, it.Overdue, it.Deferred, it.WaitsFor(), it.Progress(), it.Elsewhere, it.Deleted != nil, it.File, nil}
-	if it.Landed != nil {
-		standing.Landed = new(it.Landed())
-	}
-	return joined{it.Task, standing, it.Deleted}
+	standing := wire.StandingOf(it)
+	return joined{it.Task, struct {
+		Ready bool `json:"ready"`
+		wire.Standing
+		File string `json:"file,omitempty"`
+	}{standing.Ready, standing, it.File}}
 }
 
 // partOfJSON is part of what a command prints that takes a task.
@@ -112,8 +103,7 @@ type outcomeJSON struct {
 }
 
 func outcomeOf(o board.Outcome) outcomeJSON {
-	effects := [...]string{board.Unchanged: "unchanged", board.Changed: "changed", board.Replayed: "replayed"}
-	return outcomeJSON{effects[o.Effect], o.Branch, o.Commit, o.AllWarnings()}
+	return outcomeJSON{wire.Status("changed", o), o.Branch, o.Commit, o.AllWarnings()}
 }
 
 // orEmpty makes a nil list print as [] and not as null.

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -131,7 +130,6 @@ func (a *app) editMemoryInEditor(ctx context.Context, m *schema.Memory) error {
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(files.base()) // the board compares with the memory itself
 	var text string
 	if err = a.runEditor(editor, string(files)); err == nil {
 		text, err = a.readText(ctx, string(files))

@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/schema"
 )
 
 func newRecoverCmd(a *app) *cobra.Command {
@@ -63,33 +66,11 @@ baton recover --deep`,
 	return cmd
 }
 
-// lossOf names what was lost.
-func lossOf(f board.Lost) string {
-	switch f.Action {
-	case "filed", "deleted":
-		return "task"
-	case "remembered":
-		return "memory"
-	case "noted":
-		return "note"
-	case "edited":
-		return "edit"
-	case "restored":
-		return "restore"
-	case "taken":
-		return "hold"
-	case "finished":
-		return "finish"
-	case "blocked":
-		return "block"
-	case "cancelled":
-		return "cancellation"
-	case "released":
-		return "hand-back"
-	case "reopened":
-		return "reopen"
-	}
-	return f.Action
+// losses names what was lost, by what bringing it back does.
+var losses = map[schema.Action]string{
+	schema.ActionFiled: "task", schema.ActionDeleted: "task", schema.ActionRemembered: "memory", schema.ActionNoted: "note",
+	schema.ActionEdited: "edit", schema.ActionRestored: "restore", schema.ActionTaken: "hold", schema.ActionFinished: "finish",
+	schema.ActionBlocked: "block", schema.ActionCancelled: "cancellation", schema.ActionReleased: "hand-back", schema.ActionReopened: "reopen",
 }
 
 func (a *app) printLost(found []board.Lost) {
@@ -105,7 +86,7 @@ func (a *app) printLost(found []board.Lost) {
 		terminal.Column{Name: "BRANCH", Max: 24},
 	)
 	for _, f := range found {
-		t.Row(terminal.Cyan.Of(f.TaskID), terminal.Plain.Of(lossOf(f)), terminal.Plain.Of(f.Title), terminal.Dim.Of(a.when(f.At)),
+		t.Row(terminal.Cyan.Of(f.TaskID), terminal.Plain.Of(cmp.Or(losses[f.Action], string(f.Action))), terminal.Plain.Of(f.Title), terminal.Dim.Of(a.when(f.At)),
 			terminal.Magenta.Of(f.Where), terminal.Yellow.Of(shortCommit(f.Commit)), terminal.Dim.Of(inBrief(detailsOf(f.Event))),
 			terminal.Plain.Of(f.By), terminal.Magenta.Of(f.Branch))
 	}
@@ -119,6 +100,6 @@ func (a *app) printFound(found []board.Lost, did, would string, dryRun bool) {
 	}
 	a.out.Printf("%s:\n", did)
 	for _, f := range found {
-		a.printDeed(f.Event, terminal.Green.Of(lossOf(f)))
+		a.printDeed(f.Event, terminal.Green.Of(cmp.Or(losses[f.Action], string(f.Action))))
 	}
 }

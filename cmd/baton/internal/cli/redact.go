@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -113,9 +114,15 @@ func redactDrafts(secret schema.Secret) (err error) {
 			continue
 		}
 		// Another user's cannot be read.
-		if text, _ := os.ReadFile(path); secret.In(string(text)) {
-			err = errors.Join(err, atomicfile.Write(path, []byte(secret.From(string(text))), 0o600))
+		text, _ := os.ReadFile(path)
+		if !secret.InFile(text) {
+			continue
 		}
+		clean := []byte(secret.From(string(text)))
+		if strings.HasSuffix(name, ".base") { // a task's file, in which YAML may have folded the text
+			clean, _ = secret.FromFile(text, func() schema.Record { return new(schema.Task) })
+		}
+		err = errors.Join(err, atomicfile.Write(path, clean, 0o600))
 	}
 	return err
 }

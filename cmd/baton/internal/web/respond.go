@@ -15,17 +15,7 @@ type envelope struct {
 	Status string   `json:"status"`
 	Error  *problem `json:"error,omitempty"`
 
-	Item       *wire.Todo         `json:"item,omitempty"`
-	Items      []wire.Todo        `json:"items,omitzero"`
-	Events     []board.Event      `json:"events,omitzero"`
-	Total      *int               `json:"total,omitempty"`
-	NextCursor string             `json:"next_cursor,omitempty"`
-	Similar    []wire.Todo        `json:"similar,omitempty"`
-	Dependents []string           `json:"dependents,omitempty"`
-	Children   []string           `json:"children,omitempty"`
-	Commits    []board.CodeCommit `json:"commits,omitempty"`
-	PartOf     *board.Aim         `json:"part_of,omitempty"`
-	DeletionID string             `json:"deletion_id,omitempty"`
+	wire.Result
 
 	Branch   string   `json:"branch,omitempty"`
 	Commit   string   `json:"commit,omitempty"`

@@ -47,30 +47,8 @@ func (s *Server) rest(action string, handle func(*request) (envelope, error)) ht
 }
 
 // outcome is the answer to a write, whose status is changed if it made a commit.
-func outcome(changed string, out board.Outcome) envelope {
-	status := [...]string{board.Unchanged: "unchanged", board.Changed: changed, board.Replayed: "replayed"}[out.Effect]
-	return envelope{Status: status, Branch: out.Branch, Commit: out.Commit, Warnings: out.AllWarnings()}
-}
-
-func wrote(changed string, res board.Result) envelope {
-	answer := outcome(changed, res.Outcome)
-	answer.Item, answer.Similar, answer.PartOf = new(wire.NewTodo(res.Item, true)), rows(res.Similar), res.PartOf
-	return answer
-}
-
-func rows(items []board.Item) []wire.Todo {
-	todos := make([]wire.Todo, len(items))
-	for i, it := range items {
-		todos[i] = wire.NewTodo(it, false)
-	}
-	return todos
-}
-
-func ids(items []board.Item) (list []string) {
-	for _, it := range items {
-		list = append(list, it.ID)
-	}
-	return list
+func outcome(changed string, out board.Outcome, res wire.Result) envelope {
+	return envelope{Status: wire.Status(changed, out), Result: res, Branch: out.Branch, Commit: out.Commit, Warnings: out.AllWarnings()}
 }
 
 // pageSize is the limit to ask the board for, which refuses a negative one.
@@ -107,7 +85,7 @@ func (s *Server) list(r *request) (envelope, error) {
 	var cut []string
 	req.Limit, cut = pageSize(req.Limit)
 	page, err := s.board.List(r.Context(), r.call, req)
-	return envelope{Items: rows(page.Items), Total: &page.Total, NextCursor: page.Next, Warnings: append(cut, page.Warnings...)}, err
+	return envelope{Result: wire.Listed(page), Warnings: append(cut, page.Warnings...)}, err
 }
 
 func (s *Server) get(r *request) (envelope, error) {
@@ -118,7 +96,7 @@ func (s *Server) get(r *request) (envelope, error) {
 	if err != nil {
 		return envelope{}, err
 	}
-	return envelope{Item: new(wire.NewTodo(d.Item, true)), Dependents: ids(d.Dependents), Children: ids(d.Children), Commits: wire.LatestCommits(d), Warnings: d.Warnings}, nil
+	return envelope{Result: wire.Detailed(d), Warnings: d.Warnings}, nil
 }
 
 func (s *Server) history(r *request) (envelope, error) {
@@ -132,7 +110,7 @@ func (s *Server) history(r *request) (envelope, error) {
 	var cut []string
 	req.Limit, cut = pageSize(req.Limit)
 	page, err := s.board.History(r.Context(), r.call, req)
-	return envelope{Events: page.Events, NextCursor: page.Next, Warnings: append(cut, page.Warnings...)}, err
+	return envelope{Result: wire.Result{Events: page.Events, NextCursor: page.Next}, Warnings: append(cut, page.Warnings...)}, err
 }
 
 func (s *Server) create(r *request) (envelope, error) {
@@ -146,7 +124,7 @@ func (s *Server) create(r *request) (envelope, error) {
 	if err != nil {
 		return envelope{}, err
 	}
-	return wrote("created", res), nil
+	return outcome("created", res.Outcome, wire.Written(res)), nil
 }
 
 func (s *Server) update(r *request) (envelope, error) {
@@ -182,7 +160,7 @@ func (s *Server) change(r *request, changed string, req board.UpdateRequest) (en
 	if err != nil {
 		return envelope{}, err
 	}
-	return wrote(changed, res), nil
+	return outcome(changed, res.Outcome, wire.Written(res)), nil
 }
 
 func (s *Server) delete(r *request) (envelope, error) {
@@ -209,8 +187,7 @@ func (s *Server) restore(r *request) (envelope, error) {
 
 // moved has no item if the id was a memory's.
 func moved(changed string, m board.Moved) envelope {
-	answer := outcome(changed, m.Outcome)
-	answer.DeletionID = m.DeletionID
+	answer := outcome(changed, m.Outcome, wire.Result{DeletionID: m.DeletionID})
 	if len(m.Items) > 0 {
 		answer.Item = new(wire.NewTodo(m.Items[0], true))
 	}

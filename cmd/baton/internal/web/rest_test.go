@@ -52,7 +52,7 @@ func TestLifeOfATaskOverREST(t *testing.T) {
 	for cursor, more := "", true; more; more = cursor != "" {
 		page := s.want(200, "GET "+path+"/history?limit=2&cursor="+cursor, token, "")
 		for _, e := range page.Events {
-			story = append(story, strings.TrimSpace(e.Action+" "+e.Reason))
+			story = append(story, strings.TrimSpace(string(e.Action)+" "+e.Reason))
 		}
 		cursor = page.NextCursor
 	}

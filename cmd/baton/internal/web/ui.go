@@ -186,9 +186,8 @@ func (s *Server) status(r *request) (statusPage, error) {
 		return statusPage{}, err
 	}
 	st, err := s.board.Status(r.Context(), r.call)
-	questions, stalled, _ := s.needsPerson(st)
 	return statusPage{
-		Waiting: len(questions) + len(stalled), Repository: filepath.Base(s.board.Root()), Branch: st.Branch, Lead: st.Lead, Agents: st.Agents, Claims: st.Claims,
+		Waiting: len(st.Questions) + len(st.Stalled), Repository: filepath.Base(s.board.Root()), Branch: st.Branch, Lead: st.Lead, Agents: st.Agents, Claims: st.Claims,
 		Held: newCards(st.Held[:min(len(st.Held), maxLimit)]), Unread: st.Unread, Projects: st.Projects,
 		Warnings: s.public(append(st.LoadErrors, st.Warnings...)),
 	}, err

@@ -112,3 +112,6 @@ func (c *Change) rememberBranch(w store.Written) error {
 		return nil
 	})
 }
+
+// MemoryTitle stands in a commit's message where a task has its title. A memory's text stays out of messages, as a note's does.
+const MemoryTitle = "(a memory)"

@@ -97,7 +97,7 @@ func (c *Change) announce(e view.Entry, task *schema.Task) {
 // warnOfSharedCheckout catches agents that work in different worktrees but
 // whose calls all go to the checkout of the server they share.
 func (c *Change) warnOfSharedCheckout() {
-	if c.Placed || c.Caller.Owner {
+	if c.Placed || c.Command || c.Person {
 		return
 	}
 	for _, e := range c.Holds() {

@@ -32,6 +32,9 @@ type Call struct {
 	Timezone string
 	// AllowSecret lets a text through that looks like a credential. Only a person may set it.
 	AllowSecret bool
+	// Command marks a call from a command line. It works in the worktree where it is run, whatever its
+	// agent has told a server, and its agent has had no result since the last command to bring it news.
+	Command bool
 	// Prefixes lets ids be shortened while only one task fits.
 	Prefixes bool
 	// RelativeDates lets a date be given like "tomorrow", "friday 17:00" or "+3d".
@@ -48,7 +51,7 @@ type Verifier func(token string) (access.Grant, error)
 
 // Check returns the permit of a call that needs the given scopes. Its agent is "" if the call names none.
 func Check(call Call, need access.Scopes, verify Verifier) (p *Permit, err error) {
-	p = &Permit{Caller: call.Caller, Prefixes: call.Prefixes, Relative: call.RelativeDates, AllowSecret: call.AllowSecret}
+	p = &Permit{Caller: call.Caller, Prefixes: call.Prefixes, Relative: call.RelativeDates, AllowSecret: call.AllowSecret, Command: call.Command}
 	if err := cmp.Or(p.mount(strings.TrimSpace(call.Project), call.Capability, verify), p.Require(need)); err != nil {
 		return nil, err
 	}

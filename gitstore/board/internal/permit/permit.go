@@ -14,10 +14,10 @@ type Permit struct {
 	Caller access.Caller // narrowed by the call's capability
 	Agent  string
 	// Person means that Agent is not an agent's name but a person's.
-	Person                          bool
-	Project                         string         // "" for the whole board
-	Zone                            *time.Location // nil: the board's
-	Prefixes, Relative, AllowSecret bool           // as in the Call
+	Person                                   bool
+	Project                                  string         // "" for the whole board
+	Zone                                     *time.Location // nil: the board's
+	Prefixes, Relative, AllowSecret, Command bool           // as in the Call
 	// Placed is set when the agent chose its worktree, now or earlier.
 	Placed bool
 }

@@ -13,7 +13,7 @@ import (
 
 // hints are for what a client has done to its server without the agent's knowing. Each is given once.
 func (s *Session) hints(v *view.View) []string {
-	if !s.opts.Watch || s.Caller.Owner || s.Caller.Token != "" || s.Confined() {
+	if !s.opts.Watch || s.Person || s.Caller.Token != "" || s.Confined() {
 		return nil
 	}
 	hints := s.worktreeHint(v)

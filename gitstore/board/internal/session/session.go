@@ -45,7 +45,7 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 	if err := s.checkName(); err != nil {
 		return nil, err
 	}
-	if call.Worktree == "" && (s.Caller.Owner || s.unproven && s.usesOthersName(c.Live.Presence.Read().Agents[s.Agent])) {
+	if call.Worktree == "" && (s.Command || s.Person || s.unproven && s.usesOthersName(c.Live.Presence.Read().Agents[s.Agent])) {
 		s.checkout = c.home // a command works where it is run, whatever its agent once told a server
 	} else if s.checkout, s.Placed, err = c.route(call.Worktree, s.Agent); err != nil {
 		if s.Confined() && answer.AsError(err).Field == "worktree" { // the names of other worktrees tell of other work

@@ -146,6 +146,9 @@ func (s *Session) Move(ctx context.Context, from git.Head, onto git.OID, why str
 	return s.checkout.Move(ctx, from, onto, why)
 }
 
+// Repo is the call's worktree, for a verb that makes commits and moves branches by itself.
+func (s *Session) Repo() *git.Repo { return s.checkout.Repo() }
+
 // Secrets lists the texts that have been redacted. There are none if git cannot be read, which other calls report.
 func (s *Session) Secrets() schema.Secrets {
 	secrets, _ := s.checkout.Secrets()

@@ -14,13 +14,10 @@ import (
 // Event is what happened to one task or memory between two commits. It is read
 // from the files, so hand edits, merges and squashes tell the same story.
 type Event struct {
-	Commit string    `json:"commit,omitempty"`
-	At     time.Time `json:"at,omitzero"`
-	By     string    `json:"by,omitempty"`
-	// Action is filed, taken, finished, cancelled, blocked, released, reopened, edited,
-	// noted, merged, remembered, deleted (to the trash), restored, removed (the
-	// file is gone), broken (it became unreadable) or mended.
-	Action string `json:"action"`
+	Commit string        `json:"commit,omitempty"`
+	At     time.Time     `json:"at,omitzero"`
+	By     string        `json:"by,omitempty"`
+	Action schema.Action `json:"action"`
 	// TaskID and Title are a memory's id and content if Memory is set.
 	TaskID  string               `json:"task_id"`
 	Title   string               `json:"title"`
@@ -71,13 +68,13 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 	}
 	switch {
 	case ed.New == nil:
-		ev.Action = "removed"
+		ev.Action = schema.ActionRemoved
 		return ev, true
 	case now == nil:
-		ev.Action, ev.Reason = "broken", v.Snap.Secrets().From(ed.New.Problem().Error())
+		ev.Action, ev.Reason = schema.ActionBroken, v.Snap.Secrets().From(ed.New.Problem().Error())
 		return ev, true
 	case ed.Old != nil && old == nil:
-		ev.Action = "mended"
+		ev.Action = schema.ActionMended
 		return ev, true
 	case old == nil:
 		ev.Changes, ev.Notes = v.firstValues(now), now.Notes
@@ -97,22 +94,22 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 	wasTrashed := ed.Old != nil && ed.Old.Trashed
 	switch {
 	case ed.New.Trashed && !wasTrashed:
-		ev.Action = "deleted"
+		ev.Action = schema.ActionDeleted
 		if d := ed.Deletion; d != nil {
 			ev.DeletionID, ev.By, ev.Reason = d.ID, d.By, d.Reason
 		}
 	case wasTrashed && !ed.New.Trashed:
-		ev.Action = "restored"
+		ev.Action = schema.ActionRestored
 	case old == nil && ev.Memory:
-		ev.Action, ev.By = "remembered", now.CreatedBy
+		ev.Action, ev.By = schema.ActionRemembered, now.CreatedBy
 	case old == nil:
-		ev.Action, ev.By = "filed", now.CreatedBy
+		ev.Action, ev.By = schema.ActionFiled, now.CreatedBy
 	case !SameState(old.State, now.State):
 		ev.Action, ev.By = stateAction(old.State, now.State), cmp.Or(now.DoneBy, now.Owner)
 	case len(ev.Changes)+len(ev.NotesRemoved) > 0:
-		ev.Action = "edited"
+		ev.Action = schema.ActionEdited
 	case len(ev.Notes) > 0:
-		ev.Action, ev.By = "noted", ev.Notes[len(ev.Notes)-1].By
+		ev.Action, ev.By = schema.ActionNoted, ev.Notes[len(ev.Notes)-1].By
 	default:
 		return ev, false
 	}
@@ -145,25 +142,20 @@ func IsAsImported(t *schema.Task) bool {
 	return t.Source != "" && t.Version == 1 && t.Owner == "" && !t.Since.IsZero()
 }
 
-// SetsState reports whether an action is a change of state.
-func SetsState(action string) bool {
-	return slices.Contains([]string{"taken", "blocked", "finished", "cancelled", "released", "reopened"}, action)
-}
-
-func stateAction(old, now schema.State) string {
+func stateAction(old, now schema.State) schema.Action {
 	switch {
 	case now.Status == schema.InProgress:
-		return "taken"
+		return schema.ActionTaken
 	case now.Status == schema.Blocked:
-		return "blocked"
+		return schema.ActionBlocked
 	case now.Resolution != "":
-		return "cancelled"
+		return schema.ActionCancelled
 	case now.Status == schema.Done:
-		return "finished"
+		return schema.ActionFinished
 	case old.Status == schema.InProgress:
-		return "released"
+		return schema.ActionReleased
 	}
-	return "reopened"
+	return schema.ActionReopened
 }
 
 // MergeEvent is what a merge did to a task beyond bringing its parents together,
@@ -178,11 +170,11 @@ func (v *View) MergeEvent(ed history.Edit) (Event, bool) {
 		ev.Changes = slices.DeleteFunc(ev.Changes, func(c schema.FieldChange) bool { return !HasField(other.Changes, c.Field) })
 		ev.Notes = schema.NewNotes(schema.NewNotes(other.Notes, ev.Notes), ev.Notes)
 		ev.NotesRemoved = append(ev.NotesRemoved, schema.NewNotes(ev.NotesRemoved, other.NotesRemoved)...)
-		if other.Action != ev.Action || !slices.Contains([]string{"filed", "remembered", "deleted", "restored", "removed", "broken", "mended"}, ev.Action) {
-			ev.Action, ev.By, ev.DeletionID, ev.Reason = "merged", "", "", ""
+		if other.Action != ev.Action || !slices.Contains([]schema.Action{schema.ActionFiled, schema.ActionRemembered, schema.ActionDeleted, schema.ActionRestored, schema.ActionRemoved, schema.ActionBroken, schema.ActionMended}, ev.Action) {
+			ev.Action, ev.By, ev.DeletionID, ev.Reason = schema.ActionMerged, "", "", ""
 		}
 	}
-	return ev, ok && (ev.Action != "merged" || len(ev.Changes)+len(ev.Notes)+len(ev.NotesRemoved) > 0)
+	return ev, ok && (ev.Action != schema.ActionMerged || len(ev.Changes)+len(ev.Notes)+len(ev.NotesRemoved) > 0)
 }
 
 func HasField(changes []schema.FieldChange, field string) bool {

@@ -1,10 +1,13 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/internal/cache"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // Item is e as the caller is shown it. One that may not read gets what it needs for its next write, and no text.
@@ -98,4 +101,19 @@ func (v *View) PartOf(e Entry) *answer.Aim {
 		return nil
 	}
 	return &answer.Aim{ID: parent.ID, Title: parent.Title, Description: parent.Description, Criteria: parent.Checklist()}
+}
+
+// Dependents lists the tasks that depend on e, as Shown does.
+func (v *View) Dependents(e Entry) []Entry {
+	return v.Shown(slices.DeleteFunc(v.Candidates(cache.MayDependOn(e.ID)), func(other Entry) bool { return !slices.Contains(other.DependsOn, e.ID) }))
+}
+
+// Shown puts those of entries that the caller sees, outside the trash, in list order.
+func (v *View) Shown(entries []Entry) []Entry {
+	return v.InListOrder(slices.DeleteFunc(entries, func(e Entry) bool { return e.Deleted || !v.Sees(e.Project) }))
+}
+
+// Briefly names a task in a sentence, by its id and the start of its title.
+func Briefly(t *schema.Task) string {
+	return fmt.Sprintf("%s (%s)", t.ID, phrase.Clip(phrase.OneLine(t.Title), 40))
 }

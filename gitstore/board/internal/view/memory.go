@@ -1,11 +1,13 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/record"
+	"baton/gitstore/internal/repopath"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -42,4 +44,28 @@ func (v *View) FindMemory(field, id string) (*record.Record, error) {
 		return nil, answer.Errorf(answer.NotFound, field, "there is no memory %q; if you mean %s, give that whole id", id, r.Memory.ID)
 	}
 	return r, nil
+}
+
+// Memories lists those that the caller sees, newest first.
+func (v *View) Memories() []*schema.Memory {
+	var list []*schema.Memory
+	for r := range v.Snap.Memories() {
+		if !r.Trashed && v.Sees(r.Memory.Project) {
+			list = append(list, v.Snap.Secrets().FromMemory(r.Memory))
+		}
+	}
+	slices.SortFunc(list, func(a, b *schema.Memory) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID))
+	})
+	return list
+}
+
+// MemoriesFor lists the memories about any of paths or tasks, newest first.
+func (v *View) MemoriesFor(paths, tasks []string) []*schema.Memory {
+	return slices.DeleteFunc(v.Memories(), func(m *schema.Memory) bool { return !IsAbout(m, paths, tasks) })
+}
+
+// IsAbout reports whether a memory concerns one of some paths or tasks.
+func IsAbout(m *schema.Memory, paths, tasks []string) bool {
+	return slices.Contains(tasks, m.Task) || slices.ContainsFunc(m.Paths, func(p string) bool { return repopath.OverlapsAny(p, paths) })
 }

@@ -124,3 +124,11 @@ func (v *View) InListOrder(entries []Entry) []Entry {
 	}
 	return all.Entries()
 }
+
+// TrueFirst is a key that sorts what is true before what is false.
+func TrueFirst(b bool) int {
+	if b {
+		return 0
+	}
+	return 1
+}

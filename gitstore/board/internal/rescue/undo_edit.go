@@ -1,4 +1,4 @@
-package board
+package rescue
 
 import (
 	"cmp"
@@ -17,7 +17,7 @@ import (
 )
 
 func collision(id, format string, args ...any) error {
-	return answer.Errorf(Conflict, "commit", "%s %s", id, fmt.Sprintf(format, args...))
+	return answer.Errorf(answer.Conflict, "commit", "%s %s", id, fmt.Sprintf(format, args...))
 }
 
 // one undoes the edit of one task or memory. It stages nothing if it refuses.

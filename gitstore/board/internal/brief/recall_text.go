@@ -1,4 +1,4 @@
-package board
+package brief
 
 import (
 	"bytes"
@@ -7,7 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/live"
 	"baton/schema/phrase"
 )
 
@@ -136,9 +138,9 @@ func (t *teller) tellOne(r Recollection, d detail) string {
 	return text
 }
 
-func tellHolder(v *view.View, it *Item) (line string) {
+func tellHolder(v *view.View, it *answer.Item) (line string) {
 	switch {
-	case it.Owner == Human:
+	case it.Owner == live.Human:
 		line = "held by a person"
 	case v.PersonsHold(view.Entry{Task: it.Task}):
 		line = "held by " + it.Owner + ", a person"

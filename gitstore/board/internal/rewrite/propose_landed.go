@@ -1,4 +1,4 @@
-package board
+package rewrite
 
 import (
 	"cmp"
@@ -132,7 +132,7 @@ func (p *proposing) dropLanded(ctx context.Context) error {
 			}
 			files, err := replay.Apply(key, c.changes[key])
 			if err != nil {
-				return answer.Errorf(Conflict, "", "%v; run `git pull --rebase`, settle that, and propose again", err)
+				return answer.Errorf(answer.Conflict, "", "%v; run `git pull --rebase`, settle that, and propose again", err)
 			}
 			c.files, kept[key] = append(c.files, files...), true
 		}
@@ -216,16 +216,16 @@ func (p *proposing) carried(ctx context.Context, versions map[string][]*record.R
 }
 
 // build stores the commits that are made again, and returns the proposal's tip.
-func (p *proposing) build(ctx context.Context) (git.OID, error) {
+func (p *proposing) build(ctx context.Context, repo *git.Repo) (git.OID, error) {
 	if p.moved[0].files == nil {
 		return p.local.Commit, nil
 	}
-	repo, tip := p.past.Repo, p.onto
+	tip := p.onto
 	style, err := p.v.Snap.Style()
 	for i := 0; err == nil && i < len(p.moved); i++ {
 		c, like, text := p.moved[i], p.moved[i].Commit, p.moved[i].Message
 		if len(c.Parents) > 1 {
-			like, text = nil, message.Message{Verb: "adopt", Subject: "what " + p.From + " had up to " + short(c.ID.String()), Agent: p.v.Agent}.Text(style)
+			like, text = nil, message.Message{Verb: "adopt", Subject: "what " + p.From + " had up to " + git.Short(c.ID.String()), Agent: p.v.Agent}.Text(style)
 		}
 		parent, err := repo.ReadCommit(tip)
 		if err != nil {

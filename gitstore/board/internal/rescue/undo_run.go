@@ -1,4 +1,4 @@
-package board
+package rescue
 
 import (
 	"cmp"
@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
 	"baton/schema"
 	"baton/schema/phrase"
@@ -22,40 +24,40 @@ type run struct {
 	name  string
 	edits []history.Edit
 	// tangled has the tasks in which others' changes cannot be told apart from the run's.
-	tangled []*Error
+	tangled []*answer.Error
 }
 
-func runBetween(v *view.View, ctx context.Context, name string) (r run, err error) {
+func runBetween(ctx context.Context, v *view.View, name string) (r run, err error) {
 	from, to, _ := strings.Cut(name, "..")
 	if from == "" { // it would come to mean the default branch
-		return r, answer.Errorf(Invalid, "commit", "name the last commit to keep before the two dots, as in HEAD~3..HEAD")
+		return r, answer.Errorf(answer.Invalid, "commit", "name the last commit to keep before the two dots, as in HEAD~3..HEAD")
 	}
 	past := v.Snap.History()
 	span, err := past.Compare(ctx, from, strings.TrimPrefix(to, "."))
 	if errors.Is(err, history.ErrNoBase) {
 		return r, answer.BadField("commit", err)
 	} else if err != nil {
-		return r, badRevision("commit", err)
+		return r, story.BadRevision("commit", err)
 	}
-	r.rev, r.name = &history.Revision{Commit: span.To, Delta: span.Delta}, "the commits "+short(span.From)+".."+short(span.To)
+	r.rev, r.name = &history.Revision{Commit: span.To, Delta: span.Delta}, "the commits "+git.Short(span.From)+".."+git.Short(span.To)
 	if r.edits, err = editsOf(v, r.rev); err == nil && len(r.edits) == 0 {
-		err = answer.Errorf(Invalid, "commit", "%s changed no task or memory; `baton log` lists the commits that did", r.name)
+		err = answer.Errorf(answer.Invalid, "commit", "%s changed no task or memory; `baton log` lists the commits that did", r.name)
 	}
 	return r, err
 }
 
 // runBy gathers the changes that `baton log` shows for a name and a time.
-func runBy(v *view.View, ctx context.Context, by, since string) (r run, err error) {
-	only, err := readDeeds(v, by, since)
+func runBy(ctx context.Context, v *view.View, by, since string) (r run, err error) {
+	only, err := story.Select(v, by, since)
 	tip, tipErr := v.Snap.History().Tip()
 	if err = cmp.Or(err, tipErr); err != nil {
 		return r, err
 	}
-	edits, tangled, commits := map[string][]history.Edit{}, map[string]*Error{}, 0
+	edits, tangled, commits := map[string][]history.Edit{}, map[string]*answer.Error{}, 0
 	for rev, err := range v.Snap.History().Log(ctx, tip, "", 0) {
 		if err != nil {
 			return r, err
-		} else if only.endsAt(rev) {
+		} else if only.EndsAt(rev) {
 			break
 		}
 		picked, passed, err := pickParts(v, rev, only)
@@ -65,7 +67,7 @@ func runBy(v *view.View, ctx context.Context, by, since string) (r run, err erro
 		for id, ed := range picked {
 			edits[id] = append(edits[id], ed)
 			if passed[id] {
-				tangled[id] = answer.AsError(collision(id, "has changes that `baton tidy` has folded together with others, in %s", short(rev.Commit)))
+				tangled[id] = answer.AsError(collision(id, "has changes that `baton tidy` has folded together with others, in %s", git.Short(rev.Commit)))
 			}
 		}
 		if len(picked) > 0 {
@@ -73,9 +75,9 @@ func runBy(v *view.View, ctx context.Context, by, since string) (r run, err erro
 		}
 	}
 	if r.rev == nil {
-		return r, answer.Errorf(NotFound, "by", "no change on this branch fits; `baton log` shows who did what, and when")
+		return r, answer.Errorf(answer.NotFound, "by", "no change on this branch fits; `baton log` shows who did what, and when")
 	}
-	r.name = strings.TrimSuffix(phrase.Plural(commits, "commit")+" by "+only.by, " by ")
+	r.name = strings.TrimSuffix(phrase.Plural(commits, "commit")+" by "+only.By, " by ")
 	for _, id := range slices.Sorted(maps.Keys(edits)) {
 		if ed, err := compose(edits[id]); tangled[id] != nil || err != nil {
 			r.tangled = append(r.tangled, cmp.Or(tangled[id], err))
@@ -86,29 +88,29 @@ func runBy(v *view.View, ctx context.Context, by, since string) (r run, err erro
 	return r, nil
 }
 
-// pickParts has, by task, the edits of a commit that are among some deeds, and whether part of the edit is not.
+// pickParts has, by task, the edits of a commit that are selected, and whether some step of the edit is not.
 // A merge only brings together what its parents' commits did, and an adoption only copies.
-func pickParts(v *view.View, rev *history.Revision, only deeds) (picked map[string]history.Edit, passed map[string]bool, err error) {
+func pickParts(v *view.View, rev *history.Revision, only story.Selection) (picked map[string]history.Edit, passed map[string]bool, err error) {
 	picked, passed = map[string]history.Edit{}, map[string]bool{}
 	if rev.Merge || rev.Verb == "adopt" {
 		return picked, passed, nil
 	}
-	for _, p := range partsOf(rev) {
-		ev, ok, err := p.event(v, rev)
+	for _, p := range story.PartsOf(rev) {
+		ev, ok, err := p.Event(v, rev)
 		if err != nil {
 			return nil, nil, err
 		}
-		if !ok || !only.has(ev) {
-			passed[p.id] = true
-		} else if ed, _ := rev.Edit(p.id); ed.Old == nil || v.SeesPast(ed.Old) { // the event has read it
-			picked[p.id] = ed
+		if !ok || !only.Has(ev) {
+			passed[p.ID] = true
+		} else if ed, _ := rev.Edit(p.ID); ed.Old == nil || v.SeesPast(ed.Old) { // the event has read it
+			picked[p.ID] = ed
 		}
 	}
 	return picked, passed, nil
 }
 
 // compose makes one edit of several to one task, newest first. Its Old is the task as it would be without them.
-func compose(edits []history.Edit) (history.Edit, *Error) {
+func compose(edits []history.Edit) (history.Edit, *answer.Error) {
 	whole := edits[0]
 	for _, ed := range edits[1:] {
 		between := whole.Old.Subject() // as it would be if the run had ended with ed

@@ -1,4 +1,4 @@
-package board
+package brief
 
 import (
 	"context"
@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/trace"
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/git"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -18,12 +20,12 @@ type surroundings struct {
 	// remarks are said before all else.
 	remarks []string
 	// commits and waiting have, for the first few holds, the code commits and the unfinished dependents.
-	commits map[string][]CodeCommit
+	commits map[string][]trace.CodeCommit
 	waiting map[string][]string
 }
 
 // lookAround asks git only while something is held here. What git cannot tell is left out.
-func lookAround(v *view.View, ctx context.Context, traces *trace.Memo, items []Recollection) (s surroundings) {
+func lookAround(ctx context.Context, v *view.View, traces *trace.Memo, items []Recollection) (s surroundings) {
 	const mostTraced = 3
 	if v.Confined() {
 		return s
@@ -32,11 +34,11 @@ func lookAround(v *view.View, ctx context.Context, traces *trace.Memo, items []R
 		s.remarks = append(s.remarks, under+", and tasks cannot be changed here until it is over")
 	}
 	if !slices.ContainsFunc(items, func(r Recollection) bool { return r.Why == "hold" }) {
-		s.remarks = append(s.remarks, workOnRemoteBranches(v)...)
+		s.remarks = append(s.remarks, WorkOnRemoteBranches(v)...)
 		return s
 	}
 	uncommitted := v.Snap.Uncommitted(ctx)
-	s.commits, s.waiting = map[string][]CodeCommit{}, map[string][]string{}
+	s.commits, s.waiting = map[string][]trace.CodeCommit{}, map[string][]string{}
 	for _, r := range items {
 		if r.Why == "hold" && len(s.commits) < mostTraced {
 			e, _ := v.Entry(r.Item.ID)
@@ -44,11 +46,11 @@ func lookAround(v *view.View, ctx context.Context, traces *trace.Memo, items []R
 			s.commits[e.ID] = nil
 			for _, f := range found {
 				if !f.Time.Before(e.Since.Truncate(time.Second)) {
-					s.commits[e.ID] = append(s.commits[e.ID], codeCommit(v, f.Commit))
+					s.commits[e.ID] = append(s.commits[e.ID], trace.Show(v, f.Commit))
 				}
 			}
-			for _, other := range slices.DeleteFunc(dependentsOf(v, e), func(other view.Entry) bool { return !other.Unfinished() }) {
-				s.waiting[e.ID] = append(s.waiting[e.ID], briefly(other.Task))
+			for _, other := range slices.DeleteFunc(v.Dependents(e), func(other view.Entry) bool { return !other.Unfinished() }) {
+				s.waiting[e.ID] = append(s.waiting[e.ID], view.Briefly(other.Task))
 			}
 		}
 	}
@@ -77,7 +79,7 @@ func (d detail) short(text string) string {
 }
 
 // tellWork gives the lines that it takes to go on with a task.
-func (t *teller) tellWork(it *Item, d detail) (lines []string) {
+func (t *teller) tellWork(it *answer.Item, d detail) (lines []string) {
 	say := func(label, text string) {
 		if text != "" {
 			lines = append(lines, strings.Replace(label+": "+d.short(text), ": \n", ":\n", 1))
@@ -108,7 +110,7 @@ func (t *teller) tellWork(it *Item, d detail) (lines []string) {
 		say("waiting for it", phrase.Some(t.waiting[it.ID]))
 		var commits []string
 		for _, c := range t.commits[it.ID] {
-			commits = append(commits, short(c.Commit)+" "+phrase.Clip(c.Subject, 72))
+			commits = append(commits, git.Short(c.Commit)+" "+phrase.Clip(c.Subject, 72))
 		}
 		say("commits since it was taken", phrase.Some(commits))
 	}

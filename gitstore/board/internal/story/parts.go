@@ -1,4 +1,5 @@
-package board
+// Package story turns commits into events, also where `baton tidy` has folded several into one.
+package story
 
 import (
 	"cmp"
@@ -11,50 +12,50 @@ import (
 	"baton/schema"
 )
 
-// part is what gives one event: a commit's change to a task, or one of the steps that tidying has folded into that.
-type part struct {
-	id   string
+// Part is what gives one event: a commit's change to a task, or one of the steps that tidying has folded into that.
+type Part struct {
+	ID   string
 	fold *fold // nil if none of the task's steps was folded
 	step int
 }
 
-// partsOf lists a commit's parts, newest first.
-func partsOf(rev *history.Revision) (parts []part) {
+// PartsOf lists a commit's parts, newest first.
+func PartsOf(rev *history.Revision) (parts []Part) {
 	folds := map[string]*fold{}
 	for _, s := range rev.Steps {
 		if _, changed := slices.BinarySearch(rev.IDs, s.Task); changed {
 			f := cmp.Or(folds[s.Task], new(fold))
-			parts = append(parts, part{s.Task, f, len(f.steps)})
+			parts = append(parts, Part{s.Task, f, len(f.steps)})
 			folds[s.Task], f.steps = f, append(f.steps, s)
 		}
 	}
 	slices.Reverse(parts)
 	for _, id := range rev.IDs {
 		if folds[id] == nil {
-			parts = append(parts, part{id: id})
+			parts = append(parts, Part{ID: id})
 		}
 	}
 	return parts
 }
 
-// edit is the task before and after p.
-func (p part) edit(v *view.View, rev *history.Revision) (history.Edit, error) {
+// Edit is the task before and after p.
+func (p Part) Edit(v *view.View, rev *history.Revision) (history.Edit, error) {
 	if p.fold == nil {
-		return rev.Edit(p.id)
+		return rev.Edit(p.ID)
 	}
 	if p.fold.versions == nil {
-		whole, err := rev.Edit(p.id)
+		whole, err := rev.Edit(p.ID)
 		if err != nil {
 			return whole, err
 		}
 		p.fold.replay(v, whole)
 	}
-	return history.Edit{ID: p.id, Old: p.fold.versions[p.step], New: p.fold.versions[p.step+1], Deletion: p.fold.deletion}, nil
+	return history.Edit{ID: p.ID, Old: p.fold.versions[p.step], New: p.fold.versions[p.step+1], Deletion: p.fold.deletion}, nil
 }
 
-// event is p in words. Baton's own commits say who made them; for others the files know best.
-func (p part) event(v *view.View, rev *history.Revision) (ev Event, ok bool, err error) {
-	ed, err := p.edit(v, rev)
+// Event is p in words. Baton's own commits say who made them; for others the files know best.
+func (p Part) Event(v *view.View, rev *history.Revision) (ev view.Event, ok bool, err error) {
+	ed, err := p.Edit(v, rev)
 	if err != nil {
 		return ev, false, err
 	}
@@ -75,14 +76,14 @@ func (p part) event(v *view.View, rev *history.Revision) (ev Event, ok bool, err
 	return ev, ok, nil
 }
 
-// stepOf is what a message keeps of an event, which left the task as now.
-func stepOf(ev Event, now *record.Record) message.Step {
+// StepOf is what a message keeps of an event, which left the task as now.
+func StepOf(ev view.Event, now *record.Record) message.Step {
 	step := message.Step{At: ev.At, Action: ev.Action, Task: ev.TaskID, By: ev.By, Notes: len(ev.Notes), Via: ev.Via}
 	for _, change := range ev.Changes {
 		if change.Field == "met" {
 			step.Ticks = len(now.Subject().Met)
 		}
-		if !schema.IsOfState(change.Field) && ev.Action != "filed" && ev.Action != "remembered" {
+		if !schema.IsOfState(change.Field) && ev.Action != schema.ActionFiled && ev.Action != schema.ActionRemembered {
 			step.Fields = append(step.Fields, change.Field)
 		}
 	}

@@ -1,4 +1,4 @@
-package board
+package brief
 
 import (
 	"fmt"
@@ -9,9 +9,9 @@ import (
 	"baton/schema/phrase"
 )
 
-// workOnRemoteBranches names the remote-tracking branches that have unfinished tasks which the board lacks, or shows as
+// WorkOnRemoteBranches names the remote-tracking branches that have unfinished tasks which the board lacks, or shows as
 // not yet taken. They are no heads, so without this a second machine would see nothing of the first one's work.
-func workOnRemoteBranches(v *view.View) (remarks []string) {
+func WorkOnRemoteBranches(v *view.View) (remarks []string) {
 	const mostRead, mostNamed = 20, 3
 	if v.Confined() {
 		return nil

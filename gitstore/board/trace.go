@@ -2,28 +2,13 @@ package board
 
 import (
 	"context"
-	"time"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/trace"
-	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/git"
-	"baton/gitstore/internal/message"
 )
 
 // CodeCommit is a commit that changed code.
-type CodeCommit struct {
-	Commit  string    `json:"commit"`
-	At      time.Time `json:"at"`
-	Author  string    `json:"author"`
-	Subject string    `json:"subject"`
-	// Patch is its diff, if that was asked for.
-	Patch string `json:"patch,omitempty"`
-}
-
-func codeCommit(v *view.View, c *git.Commit) CodeCommit {
-	return CodeCommit{Commit: c.ID.String(), At: c.Authored.UTC(), Author: c.Author, Subject: v.Snap.Secrets().From(message.FirstLine(c.Message))}
-}
+type CodeCommit = trace.CodeCommit
 
 // TraceRequest asks for a task with its code commits.
 type TraceRequest struct {
@@ -58,7 +43,7 @@ func (b *Board) Trace(ctx context.Context, call Call, req TraceRequest) (Detail,
 		return Detail{}, answer.AsError(err)
 	}
 	for _, f := range found {
-		c := codeCommit(v, f.Commit)
+		c := trace.Show(v, f.Commit)
 		if !f.Sure || req.Only != "" && c.Commit != req.Only {
 			continue
 		}

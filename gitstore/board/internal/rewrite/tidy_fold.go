@@ -1,4 +1,4 @@
-package board
+package rewrite
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"baton/gitstore/board/internal/story"
+	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/message"
 	"baton/schema"
@@ -15,7 +17,7 @@ import (
 // ownCommit is one of Baton's commits, with what the log tells of it, oldest first.
 type ownCommit struct {
 	history.Commit
-	events  []Event
+	events  []view.Event
 	steps   []message.Step
 	redacts bool
 }
@@ -80,23 +82,23 @@ func (t *tidying) tellsTheSame(run []ownCommit) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	var want, got []Event
+	var want, got []view.Event
 	for _, c := range run {
 		want = append(want, c.events...)
 	}
-	for _, p := range slices.Backward(partsOf(rev)) {
-		ev, ok, err := p.event(t.v, rev)
+	for _, p := range slices.Backward(story.PartsOf(rev)) {
+		ev, ok, err := p.Event(t.v, rev)
 		if err != nil {
 			return false, err
 		} else if ok {
 			got = append(got, ev)
 		}
 	}
-	return slices.EqualFunc(want, got, sameDeed), nil
+	return slices.EqualFunc(want, got, sameEvent), nil
 }
 
-// sameDeed compares two events as callers get them, but for their commits.
-func sameDeed(a, b Event) bool {
+// sameEvent compares two events as callers get them, but for their commits.
+func sameEvent(a, b view.Event) bool {
 	a.Commit = b.Commit
 	first, _ := json.Marshal(a) // an event has nothing that could fail
 	second, _ := json.Marshal(b)

@@ -1,4 +1,4 @@
-package board
+package story
 
 import (
 	"cmp"
@@ -32,7 +32,7 @@ func (f *fold) replay(v *view.View, whole history.Edit) {
 		for _, key := range s.Fields {
 			setters[key] = i
 		}
-		if view.SetsState(s.Action) {
+		if s.Action.SetsState() {
 			setters["status"] = i
 		}
 	}
@@ -46,14 +46,14 @@ func (f *fold) replay(v *view.View, whole history.Edit) {
 		if s.Ticks > 0 && setters["met"] != i {
 			task.Met = last.Met[:min(s.Ticks, len(last.Met))]
 		}
-		if view.SetsState(s.Action) && setters["status"] == i {
+		if s.Action.SetsState() && setters["status"] == i {
 			task.State = last.State
-		} else if view.SetsState(s.Action) {
+		} else if s.Action.SetsState() {
 			task.State = stateAfter(s)
 		}
 		written := min(max(s.Notes, 0), len(notes))
 		task.Notes, notes = append(task.Notes, notes[:written]...), notes[written:]
-		trashed = s.Action == "deleted" || trashed && s.Action != "restored"
+		trashed = s.Action == schema.ActionDeleted || trashed && s.Action != schema.ActionRestored
 		f.versions[i+1] = whole.New.With(task)
 		f.versions[i+1].Trashed = trashed
 	}
@@ -72,10 +72,10 @@ func firstVersion(last *schema.Task, setters map[string]int) *schema.Task {
 
 // stateAfter is the state that a step gave, as far as its action tells.
 func stateAfter(s message.Step) schema.State {
-	return cmp.Or(map[string]schema.State{
-		"taken":     {Status: schema.InProgress, Owner: s.By, Since: s.At},
-		"blocked":   {Status: schema.Blocked, Owner: s.By, Since: s.At},
-		"finished":  {Status: schema.Done, DoneBy: s.By, Since: s.At},
-		"cancelled": {Status: schema.Done, DoneBy: s.By, Resolution: schema.Cancelled, Since: s.At},
+	return cmp.Or(map[schema.Action]schema.State{
+		schema.ActionTaken:     {Status: schema.InProgress, Owner: s.By, Since: s.At},
+		schema.ActionBlocked:   {Status: schema.Blocked, Owner: s.By, Since: s.At},
+		schema.ActionFinished:  {Status: schema.Done, DoneBy: s.By, Since: s.At},
+		schema.ActionCancelled: {Status: schema.Done, DoneBy: s.By, Resolution: schema.Cancelled, Since: s.At},
 	}[s.Action], schema.State{Status: schema.Open, Since: s.At})
 }

@@ -1,4 +1,4 @@
-package board
+package rescue
 
 import (
 	"context"
@@ -9,13 +9,12 @@ import (
 	"baton/gitstore/board/internal/session"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/live"
-	"baton/schema"
 	"baton/schema/phrase"
 )
 
-// lossWarnings names the tasks that git has taken off the board without anyone deleting them.
-func lossWarnings(s *session.Session, ctx context.Context, v *view.View) []string {
-	return append(droppedWarnings(s, ctx, v), goneWarnings(s, v)...)
+// LossWarnings names the tasks that git has taken off the board without anyone deleting them.
+func LossWarnings(ctx context.Context, s *session.Session, v *view.View) []string {
+	return append(droppedWarnings(ctx, s, v), goneWarnings(s, v)...)
 }
 
 // goneWarnings names the tasks that were filed in this clone and went with a deleted branch.
@@ -34,7 +33,7 @@ func goneWarnings(s *session.Session, v *view.View) (warnings []string) {
 			continue
 		}
 		if r := past.TaskAt(gone[branch], id); r != nil && !r.Trashed && v.Sees(r.Task.Project) {
-			lost[branch] = append(lost[branch], briefly(r.Task))
+			lost[branch] = append(lost[branch], view.Briefly(r.Task))
 		}
 	}
 	for _, branch := range slices.Sorted(maps.Keys(lost)) {
@@ -45,12 +44,8 @@ func goneWarnings(s *session.Session, v *view.View) (warnings []string) {
 	return warnings
 }
 
-func briefly(t *schema.Task) string {
-	return fmt.Sprintf("%s (%s)", t.ID, phrase.Clip(phrase.OneLine(t.Title), 40))
-}
-
 // noteDrops brings up to date, and returns, the tasks that force-pushes have taken off the default branch's upstream.
-func noteDrops(s *session.Session, ctx context.Context, v *view.View) map[string]live.Drop {
+func noteDrops(ctx context.Context, s *session.Session, v *view.View) map[string]live.Drop {
 	local, upstream := v.Snap.Heads.Defaults()
 	known, tip := v.Branches(), upstream.Commit.String()
 	if upstream.Name == "" || upstream.Name == local.Name {
@@ -74,12 +69,12 @@ func noteDrops(s *session.Session, ctx context.Context, v *view.View) map[string
 }
 
 // droppedWarnings names the tasks that a force-push has dropped, until they are recovered, pushed again or dismissed.
-func droppedWarnings(s *session.Session, ctx context.Context, v *view.View) (warnings []string) {
+func droppedWarnings(ctx context.Context, s *session.Session, v *view.View) (warnings []string) {
 	_, upstream := v.Snap.Heads.Defaults()
 	past := v.Snap.History()
 	var lost, endangered []string
 	stillHere := map[string]bool{} // by commit
-	for id, d := range noteDrops(s, ctx, v) {
+	for id, d := range noteDrops(ctx, s, v) {
 		r := past.TaskAt(d.Commit, id)
 		if r == nil || r.Trashed || !v.Sees(r.Task.Project) || v.Now.Sub(d.At) > live.KeepGone || past.TaskAt(upstream.Commit.String(), id) != nil {
 			continue
@@ -88,9 +83,9 @@ func droppedWarnings(s *session.Session, ctx context.Context, v *view.View) (war
 			_, stillHere[d.Commit], _ = past.Holders(ctx, d.Commit)
 		}
 		if e, _ := v.Entry(id); e.Local == nil && !e.Heads.OnDefault {
-			lost = append(lost, briefly(r.Task))
+			lost = append(lost, view.Briefly(r.Task))
 		} else if stillHere[d.Commit] {
-			endangered = append(endangered, briefly(r.Task))
+			endangered = append(endangered, view.Briefly(r.Task))
 		}
 	}
 	warn := func(tasks []string, cure string) {

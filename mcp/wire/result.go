@@ -1,0 +1,55 @@
+package wire
+
+import "baton/gitstore/board"
+
+// Result has the keys that the todo tool and REST both answer with.
+type Result struct {
+	Item       *Todo              `json:"item,omitempty"`
+	Items      []Todo             `json:"items,omitzero"`
+	Total      *int               `json:"total,omitempty"`
+	NextCursor string             `json:"next_cursor,omitempty"`
+	Events     []board.Event      `json:"events,omitzero"`
+	Similar    []Todo             `json:"similar,omitempty"`
+	Dependents []string           `json:"dependents,omitempty" schema:"-"`
+	Children   []string           `json:"children,omitempty" schema:"-"`
+	Commits    []board.CodeCommit `json:"commits,omitempty" schema:"-"`
+	PartOf     *board.Aim         `json:"part_of,omitempty" schema:"-"`
+	DeletionID string             `json:"deletion_id,omitempty"`
+}
+
+// Written is the result of a write to one task.
+func Written(res board.Result) Result {
+	return Result{Item: new(NewTodo(res.Item, true)), Similar: Rows(res.Similar), PartOf: res.PartOf}
+}
+
+// Listed is the result of a list.
+func Listed(page board.Page) Result {
+	return Result{Items: Rows(page.Items), Total: &page.Total, NextCursor: page.Next}
+}
+
+// Detailed is the result of reading one task. It has the latest of its commits.
+func Detailed(d board.Detail) Result {
+	const mostCommits = 50
+	return Result{Item: new(NewTodo(d.Item, true)), Dependents: idsOf(d.Dependents), Children: idsOf(d.Children), Commits: d.Commits[:min(len(d.Commits), mostCommits)]}
+}
+
+// Rows converts items for a list.
+func Rows(items []board.Item) []Todo {
+	rows := make([]Todo, len(items))
+	for i, it := range items {
+		rows[i] = NewTodo(it, false)
+	}
+	return rows
+}
+
+func idsOf(items []board.Item) (ids []string) {
+	for _, it := range items {
+		ids = append(ids, it.ID)
+	}
+	return ids
+}
+
+// Status says what a write did: changed if it changed something, and otherwise "unchanged" or "replayed".
+func Status(changed string, out board.Outcome) string {
+	return [...]string{board.Unchanged: "unchanged", board.Changed: changed, board.Replayed: "replayed"}[out.Effect]
+}
