@@ -64,7 +64,7 @@ func (a *app) printProposed(res board.Proposed, dryRun bool) error {
 	case dryRun:
 		a.out.Printf("Would move %s from %s to %s.\n", commits, res.From, terminal.Bold.Of(res.Branch))
 	case res.Rebuilt:
-		a.out.Printf("Rebuilt the proposal %s without what has landed. It has %s. Push it again:\n  %s\n", terminal.Bold.Of(res.Branch), commits, push)
+		a.out.Printf("Rebuilt the proposal %s on top of what has landed. It has %s. Push it again:\n  %s\n", terminal.Bold.Of(res.Branch), commits, push)
 	case res.Extended:
 		a.out.Printf("Moved %s from %s to the open proposal %s. Push it again:\n  %s\n", commits, res.From, terminal.Bold.Of(res.Branch), push)
 	default:

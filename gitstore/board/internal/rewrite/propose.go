@@ -39,7 +39,7 @@ type Proposed struct {
 	Landed int `json:"landed,omitempty"`
 	// Extended means that Branch is an earlier proposal, on which these commits build.
 	Extended bool `json:"extended,omitempty"`
-	// Rebuilt means that part of that proposal has landed, so that the rest has new commits, and the push must be forced.
+	// Rebuilt means that the proposal was made again on top of the upstream, without what has landed, and the push must be forced.
 	Rebuilt bool `json:"rebuilt,omitempty"`
 }
 
@@ -171,12 +171,16 @@ func (p *proposing) joinProposal(ctx context.Context, name string) error {
 		if open.Landed {
 			continue
 		}
-		stale, err := p.partlyLanded(ctx, open)
+		shared := sharedWith(own, open)
+		var joining []movedCommit
+		if shared != nil || name == open.Branch {
+			joining = own
+		}
+		stale, err := p.outdated(ctx, open, joining)
 		root, rootErr := p.checkoutOf(open.Branch)
 		if err = cmp.Or(err, rootErr); err != nil {
 			return err
 		}
-		shared := sharedWith(own, open)
 		switch mends := stale != nil && name == "" && !p.Extended && root == ""; {
 		case shared == nil && name != open.Branch && !mends:
 			continue

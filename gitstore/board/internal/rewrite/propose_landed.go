@@ -64,15 +64,22 @@ func (c movedCommit) wentInto(versions map[string][]*record.Record, key string) 
 	return false
 }
 
-// partlyLanded returns the commits of an open proposal if the upstream has had one of their changes, and otherwise nil.
-// A host would find a conflict in such a proposal. One with code is left to its author.
-func (p *proposing) partlyLanded(ctx context.Context, open neighbour.Proposal) ([]movedCommit, error) {
+// outdated returns the commits of an open proposal if it must be made again on top of the upstream, and otherwise nil. That is when the upstream
+// has had one of its changes, or has changed what the commits in joining change. One with code is left to its author.
+func (p *proposing) outdated(ctx context.Context, open neighbour.Proposal, joining []movedCommit) ([]movedCommit, error) {
 	fork, err := p.past.Fork(ctx, open.Tip, p.upstream.Commit)
 	if err != nil || open.HasCode {
 		return nil, err
 	}
 	commits, err := p.readCommits(open.Tip, fork)
-	versions, readErr := p.versionsOf(ctx, commits, open.Tip, p.upstream.Commit)
+	versions, readErr := p.versionsOf(ctx, slices.Concat(commits, joining), open.Tip, p.upstream.Commit)
+	for _, c := range joining {
+		for key, change := range c.changes {
+			if cmp.Or(change.New, change.Old).HasRecord() && versions[key] != nil {
+				return commits, nil
+			}
+		}
+	}
 	for _, c := range commits {
 		for key, change := range c.changes {
 			if cmp.Or(change.New, change.Old).HasRecord() && c.wentInto(versions, key) {
