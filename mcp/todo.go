@@ -67,7 +67,7 @@ func (r *todoRequest) params() []param {
 		{name: "cursor", into: &r.cursor, doc: "next_cursor of the last page"},
 		{name: "confirm_delete_all", into: &r.confirm, field: "confirm"},
 		{name: "deletion_id", into: &r.deletionID, doc: "Restores all that one deletion took"},
-		param{name: "force", into: &r.force, hidden: true},
+		{name: "force", into: &r.force, hidden: true},
 	})
 }
 
