@@ -148,15 +148,17 @@ func TestACancelledPullTakesNothing(t *testing.T) {
 			c := s.connect("/", "")
 			pull, cancel := way(s)
 			answer := s.wait(c, pull)
-			began := time.Now()
 			cancel()
-			<-answer
+			// The deadline is short of the pull's own wait, which would free its place too.
+			deadline := time.After(board.MaxWait / 2)
 			for c.call("task_pull", `"agent":"bob", "wait_secs":0.001`).str("status") != "none" {
-				time.Sleep(5 * time.Millisecond)
+				select {
+				case <-deadline:
+					t.Fatal("the pull still waits")
+				case <-time.After(5 * time.Millisecond):
+				}
 			}
-			if time.Since(began) > board.MaxWait/2 {
-				t.Error("the pull was not cancelled, but ran out")
-			}
+			<-answer
 			c.call("todo", `"action":"get", "todo_id":%q`, c.add("Free")).is(`"item.status":"open"`)
 		})
 	}

@@ -27,12 +27,12 @@ type envelope struct {
 
 // notices are told once. The board gives no more than a result has room for, so they are never cut.
 type notices struct {
-	Lost         []board.Loss   `json:"lost,omitempty"`
-	Changed      []board.Change `json:"changed,omitempty"`
-	NewsMore     int            `json:"news_more,omitempty"`
-	Inbox        []letter       `json:"inbox,omitempty"`
-	InboxMore    int            `json:"inbox_more,omitempty"`
-	PersistError string         `json:"persist_error,omitempty"`
+	Lost         []board.Loss     `json:"lost,omitempty"`
+	Changed      []board.TaskNews `json:"changed,omitempty"`
+	NewsMore     int              `json:"news_more,omitempty"`
+	Inbox        []letter         `json:"inbox,omitempty"`
+	InboxMore    int              `json:"inbox_more,omitempty"`
+	PersistError string           `json:"persist_error,omitempty"`
 }
 
 // letter is a message in the inbox.

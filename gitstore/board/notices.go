@@ -18,7 +18,7 @@ import (
 // Notices is what an agent has not yet been told.
 type Notices struct {
 	Lost    []Loss
-	Changed []Change
+	Changed []TaskNews
 	// NewsMore counts the losses and changes for which this result had no room. They come with the next.
 	NewsMore int
 	// Inbox has the oldest unread messages, at most five, and InboxMore counts the rest.

@@ -132,7 +132,7 @@ func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.Vie
 				e, ok = nextTask(c.View, from)
 			}
 			if !ok {
-				c.Shared.Doubt()
+				c.Shared.NeedFetch()
 				return nil
 			}
 			id = e.ID

@@ -55,7 +55,11 @@ func (d *desk) startPull(ctx context.Context, agent string) func() (board.Pulled
 		res, err = d.Pull(ctx, as(agent), board.PullRequest{Wait: time.Minute})
 	}()
 	for len(ok(d.Status(d.t.Context(), owner()))(d.t).Agents) == 0 {
-		time.Sleep(time.Millisecond)
+		select {
+		case <-done: // at the latest when its wait runs out
+			d.t.Fatalf("the pull ended before the board had heard from %s: %v", agent, err)
+		case <-time.After(time.Millisecond):
+		}
 	}
 	return func() (board.Pulled, error) { <-done; return res, err }
 }

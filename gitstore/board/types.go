@@ -35,9 +35,9 @@ type (
 	// Error is a refused or failed call, and Code its kind.
 	Error = answer.Error
 	Code  = answer.Code
-	// Loss is a hold or a claim that an agent no longer has, and Change what others have done to its task.
-	Loss   = answer.Loss
-	Change = answer.Change
+	// Loss is a hold or a claim that an agent no longer has, and TaskNews what others have done to its task.
+	Loss     = answer.Loss
+	TaskNews = answer.TaskNews
 	// ClaimConflict is a path that another agent's claim overlaps.
 	ClaimConflict = answer.ClaimConflict
 )

@@ -161,7 +161,7 @@ func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string
 		edited := e
 		edited.Task = wanted
 		if moved, err = c.SetStatus(edited, task, val.Values.State, val.Input.Note, req.Force); err != nil {
-			if refusal, ok := errors.AsType[*Error](err); ok && (refusal.Code == Held || errors.Is(err, ErrUnproven) || errors.Is(err, answer.ErrStale)) && val.Input.Note != "" {
+			if refusal, ok := errors.AsType[*Error](err); ok && (refusal.Code == Held || errors.Is(err, ErrUnproven) || errors.Is(err, answer.ErrUnheardNews)) && val.Input.Note != "" {
 				refusal.Message += ". Your note was not saved; add it by itself"
 			}
 			return "", err

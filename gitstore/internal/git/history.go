@@ -135,7 +135,7 @@ func (c *Commit) firstParent() OID {
 }
 
 // changesOf returns what a commit changed against its first parent.
-func (r *Repo) changesOf(c *Commit) ([]Change, error) {
+func (r *Repo) changesOf(c *Commit) ([]FileDiff, error) {
 	before, err := r.treeOf(c.firstParent())
 	if err != nil {
 		return nil, err

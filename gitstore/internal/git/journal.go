@@ -18,7 +18,7 @@ type journal struct {
 	name   string // of the worktree, which stays when the clone is moved
 	parent Head
 	commit OID
-	files  []Change // from what lay in the work tree to what is to lie there
+	files  []FileDiff // from what lay in the work tree to what is to lie there
 	// erased marks a write that had landed, and that git has taken away again.
 	erased bool
 	// move marks a [Lock.Move], whose commit does not descend from the parent.
@@ -61,7 +61,7 @@ func parseJournal(data []byte) (j journal, ok bool) {
 	}
 	j = journal{root: fields[1], name: fields[2], parent: Head{fields[3], id(fields[4])}, commit: id(fields[5]), move: fields[0] == moveMagic}
 	for rest := fields[6:]; len(rest) >= 3; rest = rest[3:] {
-		j.files = append(j.files, Change{rest[0], id(rest[1]), id(rest[2])})
+		j.files = append(j.files, FileDiff{rest[0], id(rest[1]), id(rest[2])})
 		ok = ok && checkPath(rest[0]) == nil
 	}
 	return j, ok
@@ -236,14 +236,14 @@ func (r *Repo) overtaken(j journal, head Head) (bool, error) {
 	for _, c := range changes {
 		committed[c.Path] = c.New
 	}
-	return slices.ContainsFunc(j.files, func(f Change) bool {
+	return slices.ContainsFunc(j.files, func(f FileDiff) bool {
 		id, changed := committed[f.Path]
 		return changed && id != f.New && id != f.Old
 	}), err
 }
 
 // stepTo returns the step that gives each path its New blob.
-func (r *Repo) stepTo(message string, changes []Change) (step Step, err error) {
+func (r *Repo) stepTo(message string, changes []FileDiff) (step Step, err error) {
 	step.Message = message
 	for _, c := range changes {
 		f := File{Path: c.Path, Remove: c.New == "", Forced: true}

@@ -84,7 +84,7 @@ func (r *Repo) withRepair(p Plan) Plan {
 
 // dropped returns the files that the first commit after the streak took back to a version
 // from before one of our writes, that have not changed since, and that the work tree still has.
-func (r *Repo) dropped(head Head) ([]Change, error) {
+func (r *Repo) dropped(head Head) ([]FileDiff, error) {
 	s := r.readStreak()
 	if s.tip == "" || s.tip == head.Commit || s.ref != head.Ref {
 		return nil, nil
@@ -119,7 +119,7 @@ func (r *Repo) dropped(head Head) ([]Change, error) {
 			replaced[version{change.Path, change.Old}] = true
 		}
 	}
-	var dropped []Change
+	var dropped []FileDiff
 	for _, u := range undone {
 		if c, ok := suspects[u.Path]; ok && c.Old == u.New && replaced[version{u.Path, u.New}] {
 			dropped = append(dropped, c)
@@ -194,7 +194,7 @@ func (r *Repo) putBackErased(ctx context.Context) error {
 }
 
 // uncommittedSince returns the files that the work tree has as the streak left them, and head has not.
-func (r *Repo) uncommittedSince(s streak, head Head) (map[string]Change, error) {
+func (r *Repo) uncommittedSince(s streak, head Head) (map[string]FileDiff, error) {
 	var roots [2]OID
 	for i, commit := range []OID{head.Commit, s.tip} {
 		var err error
@@ -202,7 +202,7 @@ func (r *Repo) uncommittedSince(s streak, head Head) (map[string]Change, error) 
 			return nil, err
 		}
 	}
-	found, work := map[string]Change{}, r.newWorkReader()
+	found, work := map[string]FileDiff{}, r.newWorkReader()
 	for _, top := range s.tops {
 		var trees [2]OID
 		for i, root := range roots {

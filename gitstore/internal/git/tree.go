@@ -31,8 +31,8 @@ func (e TreeEntry) IsDir() bool { return e.Mode&modeType == modeDir }
 // IsRegular reports whether the entry is a file, and not a symlink or submodule.
 func (e TreeEntry) IsRegular() bool { return e.Mode&modeType == modeRegular }
 
-// Change is a regular file that differs between two trees. Old or New is "" where it is absent.
-type Change struct {
+// FileDiff is a regular file that differs between two trees. Old or New is "" where it is absent.
+type FileDiff struct {
 	Path     string
 	Old, New OID
 }
@@ -144,11 +144,11 @@ func (r *Repo) Lookup(tree OID, path string) (TreeEntry, error) {
 
 // Diff returns the regular files whose contents differ between two trees, sorted by path.
 // Either tree may be "". Equal subtrees are not read.
-func (r *Repo) Diff(oldTree, newTree OID) ([]Change, error) {
+func (r *Repo) Diff(oldTree, newTree OID) ([]FileDiff, error) {
 	return r.diff(nil, "", oldTree, newTree)
 }
 
-func (r *Repo) diff(changes []Change, folder string, oldTree, newTree OID) ([]Change, error) {
+func (r *Repo) diff(changes []FileDiff, folder string, oldTree, newTree OID) ([]FileDiff, error) {
 	if oldTree == newTree {
 		return changes, nil
 	}
@@ -187,7 +187,7 @@ func (r *Repo) diff(changes []Change, folder string, oldTree, newTree OID) ([]Ch
 				return nil, err
 			}
 		} else if was, is := a.idIf(modeRegular), b.idIf(modeRegular); was != is {
-			changes = append(changes, Change{folder + string(name), was, is})
+			changes = append(changes, FileDiff{folder + string(name), was, is})
 		}
 	}
 	return changes, nil

@@ -31,9 +31,9 @@ type Delta struct {
 
 	history   *History
 	old, new  git.OID
-	changes   map[string][]git.Change // by id
-	merged    []git.OID               // the tasks folders of a merge's other parents
-	logs      []archive.File          // of the deletions between the two
+	changes   map[string][]git.FileDiff // by id
+	merged    []git.OID                 // the tasks folders of a merge's other parents
+	logs      []archive.File            // of the deletions between the two
 	deletions map[string]*schema.Deletion
 }
 
@@ -56,7 +56,7 @@ func (h *History) delta(parents []git.OID, commit git.OID, only string) (*Delta,
 			return nil, err
 		}
 	}
-	d := &Delta{history: h, new: trees[0], old: trees[1], merged: trees[2:], changes: map[string][]git.Change{}}
+	d := &Delta{history: h, new: trees[0], old: trees[1], merged: trees[2:], changes: map[string][]git.FileDiff{}}
 	changes, err := h.Repo.Diff(d.old, d.new)
 	for _, c := range changes {
 		if id, ok := recordID(c.Path); ok && cmp.Or(only, id) == id {

@@ -65,7 +65,7 @@ func (h *History) Drops(ctx context.Context, branch, seen string, since time.Tim
 			continue
 		}
 		gone := slices.DeleteFunc(d.IDs, func(id string) bool {
-			return slices.ContainsFunc(d.changes[id], func(c git.Change) bool { return c.New != "" })
+			return slices.ContainsFunc(d.changes[id], func(c git.FileDiff) bool { return c.New != "" })
 		})
 		if len(gone) == 0 {
 			continue

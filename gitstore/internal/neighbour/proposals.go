@@ -52,7 +52,7 @@ type Proposal struct {
 	// Base is where it left the default branch.
 	Base git.OID
 	// Open has, by key, its changes that the upstream has not had.
-	Open map[string]proposal.Change
+	Open map[string]proposal.Edit
 	// Landed means that the upstream has had them all. Commits that cancel each other out must themselves be merged.
 	Landed  bool
 	HasCode bool
@@ -60,7 +60,7 @@ type Proposal struct {
 
 // findProposals looks among heads, and returns the tips of the proposals that are open.
 func (t *Tracker) findProposals(s *Set, heads []*head, trunk []git.OID) (tips []git.OID) {
-	s.proposed = map[string]proposal.Change{}
+	s.proposed = map[string]proposal.Edit{}
 	for _, h := range heads {
 		if !h.proposal.isSet || s.standIn {
 			continue
@@ -119,7 +119,7 @@ func (t *Tracker) examine(s *Set, h *head, trunk []git.OID) error {
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(changes, func(_ string, c proposal.Change) bool { return cmp.Or(c.New, c.Old).Kind == layout.Other })
+	maps.DeleteFunc(changes, func(_ string, c proposal.Edit) bool { return cmp.Or(c.New, c.Old).Kind == layout.Other })
 	cancelsOut := len(changes) == 0 && p.Base != p.Commit
 	if err := t.dropLanded(changes, p.Commit, trunk[len(trunk)-1]); err != nil {
 		return err
@@ -139,7 +139,7 @@ func (t *Tracker) examine(s *Set, h *head, trunk []git.OID) error {
 
 // dropLanded takes out of changes, which are a proposal's, what the branch at target has had. That stays
 // landed, also if it is changed back there. Where it has had an earlier version, the change starts from that.
-func (t *Tracker) dropLanded(changes map[string]proposal.Change, tip, target git.OID) error {
+func (t *Tracker) dropLanded(changes map[string]proposal.Edit, tip, target git.OID) error {
 	since, err := t.graph.diverge([]git.OID{tip}, []git.OID{target})
 	if err != nil {
 		return err
@@ -181,11 +181,11 @@ func (t *Tracker) differInCode(a, b git.OID) (bool, error) {
 		return false, err
 	}
 	diff, err := t.archive.Repo.Diff(from.Tree, to.Tree)
-	return slices.ContainsFunc(diff, func(c git.Change) bool { return !strings.HasPrefix(c.Path, layout.Path("")) }), err
+	return slices.ContainsFunc(diff, func(c git.FileDiff) bool { return !strings.HasPrefix(c.Path, layout.Path("")) }), err
 }
 
 // Proposed has, by key, the proposals' changes that neither the default branch nor its upstream has had.
-func (s *Set) Proposed() map[string]proposal.Change { return s.proposed }
+func (s *Set) Proposed() map[string]proposal.Edit { return s.proposed }
 
 // withProposed is the default branch's copy of a task, as it would be if nothing had been moved to a proposal.
 func (s *Set) withProposed(id string, c overlay.Copy) overlay.Copy {

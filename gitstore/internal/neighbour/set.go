@@ -19,7 +19,7 @@ import (
 type Set struct {
 	// Proposals are in the order of their names.
 	Proposals []Proposal
-	proposed  map[string]proposal.Change
+	proposed  map[string]proposal.Edit
 	closed    []string
 
 	archive  *archive.Archive

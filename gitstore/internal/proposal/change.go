@@ -13,8 +13,8 @@ import (
 	"baton/schema"
 )
 
-// Change is one task, memory or other file before and after some commits. Either is nil if there was no file.
-type Change struct{ Old, New *record.Record }
+// Edit is one task, memory or other file before and after some commits. Either is nil if there was no file.
+type Edit struct{ Old, New *record.Record }
 
 // Key names what a file holds wherever it lies: a task or a memory by its id, and any other by its path.
 func Key(file string) string {
@@ -25,7 +25,7 @@ func Key(file string) string {
 }
 
 // Between lists, by key, what differs between the tasks folders of two commits. only, unless it is nil, picks the keys.
-func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (map[string]Change, error) {
+func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (map[string]Edit, error) {
 	before, beforeErr := a.TasksOf(from)
 	after, afterErr := a.TasksOf(to)
 	diff, err := a.Repo.Diff(before, after)
@@ -44,7 +44,7 @@ func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (
 			files[key] = sides
 		}
 	}
-	changes := make(map[string]Change, len(files))
+	changes := make(map[string]Edit, len(files))
 	for key, sides := range files {
 		if twin, doubled := unchangedTwin(a, after, sides); doubled {
 			sides[0], sides[1] = append(sides[0], twin), append(sides[1], twin)
@@ -54,7 +54,7 @@ func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (
 		if err = cmp.Or(oldErr, err); err != nil {
 			return nil, err
 		}
-		changes[key] = Change{old, now}
+		changes[key] = Edit{old, now}
 	}
 	return changes, nil
 }
@@ -112,7 +112,7 @@ func Same(a, b *record.Record) bool {
 
 // Over returns now, which may be nil, with c laid over it; or now itself if that adds nothing. Where
 // both have changed a field, now counts. A result that is neither now nor c.New has no file yet.
-func (c Change) Over(now *record.Record) *record.Record {
+func (c Edit) Over(now *record.Record) *record.Record {
 	old, ours, theirs := c.Old.Subject(), now.Subject(), c.New.Subject()
 	switch {
 	case Same(now, c.Old):
@@ -136,7 +136,7 @@ func (c Change) Over(now *record.Record) *record.Record {
 }
 
 // FileFor is where now lies once it has followed c into the trash or out of it.
-func (c Change) FileFor(now *record.Record) string {
+func (c Edit) FileFor(now *record.Record) string {
 	switch moved := c.New.Trashed != (c.Old != nil && c.Old.Trashed); {
 	case !moved || now.Trashed == c.New.Trashed:
 		return now.File
@@ -147,12 +147,12 @@ func (c Change) FileFor(now *record.Record) string {
 }
 
 // Shows reports whether c has nothing to add to a later version, which is nil for no file.
-func (c Change) Shows(version *record.Record) bool {
+func (c Edit) Shows(version *record.Record) bool {
 	return (version != nil || c.New == nil) && c.Over(version) == version
 }
 
 // After returns what is left of c, which went through the versions in steps, if some of those are among landed.
-func (c Change) After(steps, landed []*record.Record) Change {
+func (c Edit) After(steps, landed []*record.Record) Edit {
 	for _, step := range steps {
 		isLater := step.Subject() != nil && (c.Old.Subject() == nil || step.Subject().UpdatedAt.After(c.Old.Subject().UpdatedAt))
 		if isLater && c.New != nil && slices.ContainsFunc(landed, func(r *record.Record) bool { return Same(r, step) }) {
@@ -164,7 +164,7 @@ func (c Change) After(steps, landed []*record.Record) Change {
 
 // WentInto is IsIn for a version that may be older than c. Such a version has the same values only by chance,
 // and so may any version where c leaves no time in the file, as a move to the trash does.
-func (c Change) WentInto(version *record.Record) bool {
+func (c Edit) WentInto(version *record.Record) bool {
 	if !c.IsIn(version) {
 		return false
 	} else if c.Old == nil {
@@ -176,7 +176,7 @@ func (c Change) WentInto(version *record.Record) bool {
 
 // IsIn is Shows, and that no value of c would be lost if only version were kept.
 // A take or a hand-back that a later state has followed is no such value.
-func (c Change) IsIn(version *record.Record) bool {
+func (c Edit) IsIn(version *record.Record) bool {
 	if Same(version, c.New) {
 		return true
 	}

@@ -33,7 +33,7 @@ func Onto(a *archive.Archive, commit git.OID) (*Replay, error) {
 }
 
 // Apply makes one change, and returns the files that this writes or removes.
-func (r *Replay) Apply(key string, c Change) (files []git.File, err error) {
+func (r *Replay) Apply(key string, c Edit) (files []git.File, err error) {
 	now, err := r.current(key, cmp.Or(c.New, c.Old))
 	if err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (r *Replay) Apply(key string, c Change) (files []git.File, err error) {
 }
 
 // Has reports whether the version that the replay has reached has a change already.
-func (r *Replay) Has(key string, c Change) bool {
+func (r *Replay) Has(key string, c Edit) bool {
 	now, err := r.current(key, cmp.Or(c.New, c.Old))
 	return err == nil && c.IsIn(now.record) // Apply reports the error
 }
@@ -104,7 +104,7 @@ func (r *Replay) stored(found *record.Record) (v version, err error) {
 	return v, nil
 }
 
-func (r *Replay) merge(c Change, now version) (version, error) {
+func (r *Replay) merge(c Edit, now version) (version, error) {
 	old, oldErr := r.stored(c.Old)
 	theirs, err := r.stored(c.New)
 	switch err = cmp.Or(oldErr, err); {

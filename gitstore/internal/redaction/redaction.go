@@ -197,7 +197,7 @@ func (l *Ledger) find(flag string) (places []Place, err error) {
 }
 
 // telling picks those of a commit's changes that show what was redacted: all, if the commit is the redaction itself.
-func (l *Ledger) telling(commit *git.Commit, flag string, changes map[string]proposal.Change) (picked []proposal.Change) {
+func (l *Ledger) telling(commit *git.Commit, flag string, changes map[string]proposal.Edit) (picked []proposal.Edit) {
 	own, _ := message.Parse(commit.Message)
 	file, _ := l.archive.Repo.Lookup(commit.Tree, layout.Path(layout.RedactionsDir+flag))
 	text, _ := l.archive.Repo.ReadBlob(file.ID, LargestFile) // a flag that cannot be read names no file

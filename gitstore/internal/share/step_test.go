@@ -233,7 +233,7 @@ func TestWhatAWriteAsksOfTheRemote(t *testing.T) {
 		"unless it ends a remote hold": {do: func(w *Write) { w.End("t"); move(done(0), false)(w) }, first: true},
 		"a new task stays here":        {do: move(done(0), true)},
 		"unless it is held":            {do: move(held("ada", 0), true), later: true},
-		"doubt asks for a fetch":       {do: (*Write).Doubt, fetch: true},
+		"an old copy asks for a fetch": {do: (*Write).NeedFetch, fetch: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := NewWrite(knowing(entry("lab", held("bob", 10))), pushed(true), "ada", "main", now)

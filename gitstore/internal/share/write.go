@@ -24,8 +24,8 @@ type Write struct {
 	first map[string]remote.Entry
 	// later has the marks of the states that are published after the commit.
 	later map[string]remote.Mark
-	// doubt means that the outcome rests on a copy of the remote that may be out of date.
-	doubt bool
+	// needsFetch means that the outcome rests on a copy of the remote that may be out of date.
+	needsFetch bool
 }
 
 // NewWrite starts an attempt by agent on branch. known may be nil.
@@ -35,15 +35,16 @@ func NewWrite(known *Known, pushed Pushed, agent, branch string, now time.Time) 
 	}
 	w := &Write{known: known, pushed: pushed, agent: agent, branch: branch, now: now, first: map[string]remote.Entry{}, later: map[string]remote.Mark{}}
 	for _, e := range known.Tasks {
-		w.doubt = w.doubt || e.Owner == agent && known.overdue(e, now)
+		w.needsFetch = w.needsFetch || e.Owner == agent && known.overdue(e, now)
 	}
 	return w
 }
 
-// Doubt says that the outcome might differ after a fetch.
-func (w *Write) Doubt() {
+// NeedFetch says that the outcome might differ with a newer copy of the remote. Unless this
+// call has fetched already, the attempt is then made again after a fetch.
+func (w *Write) NeedFetch() {
 	if w != nil {
-		w.doubt = true
+		w.needsFetch = true
 	}
 }
 
@@ -93,7 +94,7 @@ func (w *Write) Announces() bool { return w != nil && len(w.later) > 0 }
 // refused, before that refusal stands. offer is nil unless the attempt ran within Agree.
 func (w *Write) Ask(refused, fetched bool, offer *Offer) (Ask, error) {
 	if refused || len(w.first) == 0 {
-		return Ask{Fetch: w.doubt && !fetched}, nil
+		return Ask{Fetch: w.needsFetch && !fetched}, nil
 	}
 	same := func(a, b remote.Entry) bool { return a.Equal(b.State) }
 	if offer != nil && offer.Granted != nil && maps.EqualFunc(w.first, offer.Granted.Tasks, same) {

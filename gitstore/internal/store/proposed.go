@@ -20,7 +20,7 @@ import (
 
 // laidFile is a file of a snapshot that the work tree does not have so.
 type laidFile struct {
-	change proposal.Change
+	change proposal.Edit
 	under  *record.Record // what the work tree has; nil for nothing
 }
 
@@ -40,7 +40,7 @@ func layProposals(files *cache.Files, set *neighbour.Set) (*cache.Files, map[str
 		if r != nil && r.Parts != nil { // the proposal has the task in two files, of which this checkout may have one
 			for _, part := range r.Parts {
 				if files.At(part.File) == nil {
-					records[part.File], laid[part.File] = part, laidFile{change: proposal.Change{New: part}}
+					records[part.File], laid[part.File] = part, laidFile{change: proposal.Edit{New: part}}
 				}
 			}
 			continue

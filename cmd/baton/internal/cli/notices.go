@@ -9,12 +9,12 @@ import (
 
 // notices is what happened to an agent since its last call.
 type notices struct {
-	Lost         []board.Loss    `json:"lost,omitempty"`
-	Changed      []board.Change  `json:"changed,omitempty"`
-	NewsMore     int             `json:"news_more,omitempty"`
-	Inbox        []board.Message `json:"inbox,omitempty"`
-	InboxMore    int             `json:"inbox_more,omitempty"`
-	PersistError string          `json:"persist_error,omitempty"`
+	Lost         []board.Loss     `json:"lost,omitempty"`
+	Changed      []board.TaskNews `json:"changed,omitempty"`
+	NewsMore     int              `json:"news_more,omitempty"`
+	Inbox        []board.Message  `json:"inbox,omitempty"`
+	InboxMore    int              `json:"inbox_more,omitempty"`
+	PersistError string           `json:"persist_error,omitempty"`
 }
 
 // notices takes an agent's notices from the open board; they must then be

@@ -121,11 +121,13 @@ func Unproven(message string) *Error {
 	return &Error{Code: Conflict, Field: "status", Message: message, cause: ErrUnproven}
 }
 
-// ErrStale is wrapped by the refusal of a write whose agent has news to hear first. The same write then goes through.
-var ErrStale = errors.New("there is news")
+// ErrUnheardNews is wrapped by the refusal of a write whose agent has news to hear first. The same write then goes through.
+var ErrUnheardNews = errors.New("there is news")
 
-// Stale is such a refusal.
-func Stale(message string) *Error { return &Error{Code: Conflict, Message: message, cause: ErrStale} }
+// UnheardNews is such a refusal.
+func UnheardNews(message string) *Error {
+	return &Error{Code: Conflict, Message: message, cause: ErrUnheardNews}
+}
 
 // PastLimit is the refusal of a field that is past its limit.
 func PastLimit(field string, limit int, unit string) *Error {

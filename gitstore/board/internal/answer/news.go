@@ -24,8 +24,8 @@ func (l Loss) String() string {
 	return strings.TrimSuffix("you lost "+l.Task+l.Path+" to "+l.Owner, " to ")
 }
 
-// Change is what others have done to a task that an agent holds or has blocked, since it last saw it.
-type Change struct {
+// TaskNews is what others have done to a task that an agent holds or has blocked, since it last saw it.
+type TaskNews struct {
 	Task string `json:"task"`
 	// Branch is set for values that only an unmerged branch has. They inform, and are not in force.
 	Branch string `json:"branch,omitempty"`
@@ -45,7 +45,7 @@ type Change struct {
 }
 
 // Add makes c also tell more, which is about other fields of the same task, or other notes.
-func (c *Change) Add(more Change) {
+func (c *TaskNews) Add(more TaskNews) {
 	c.Fields = phrase.Names(append(c.Fields, more.Fields...))
 	c.Title, c.Description = c.Title+more.Title, c.Description+more.Description
 	c.Criteria, c.DependsOn = append(c.Criteria, more.Criteria...), append(c.DependsOn, more.DependsOn...)
@@ -54,7 +54,7 @@ func (c *Change) Add(more Change) {
 }
 
 // String says it in several lines.
-func (c Change) String() string {
+func (c TaskNews) String() string {
 	lines := []string{c.Task + " has changed:"}
 	if c.Branch != "" {
 		lines[0] = c.Task + " has changed on " + c.Branch + ", which is not merged:"

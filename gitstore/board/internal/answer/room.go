@@ -22,7 +22,7 @@ type Room struct {
 }
 
 // Take reports whether there is room for a notice, and then counts it.
-func Take[T Loss | Change | string](r *Room, notice T) bool {
+func Take[T Loss | TaskNews | string](r *Room, notice T) bool {
 	size := sizeOf(notice)
 	if r.used == 0 || r.Left == 0 && r.used+size <= maxNotices {
 		r.used += size
@@ -32,8 +32,8 @@ func Take[T Loss | Change | string](r *Room, notice T) bool {
 	return false
 }
 
-// TakeChange is Take for a change of one value, which it shortens if no result could hold it.
-func (r *Room) TakeChange(c *Change) bool {
+// TakeNews is Take for a change of one value, which it shortens if no result could hold it.
+func (r *Room) TakeNews(c *TaskNews) bool {
 	half := func(text string) string { return phrase.Clip(text, utf8.RuneCountInString(text)/2+1) }
 	for r.Left == 0 && sizeOf(*c) > maxNotices {
 		c.Truncated, c.Title, c.Description = true, half(c.Title), half(c.Description)

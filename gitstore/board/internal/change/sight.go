@@ -103,7 +103,7 @@ func (c *Change) stop(id, news, format string, args ...any) error {
 		seen.Change(c.Agent, id, c.Now, func(s *live.Sight) { s.StoppedBy = news })
 		return nil
 	}
-	return answer.Stale(fmt.Sprintf(format, args...))
+	return answer.UnheardNews(fmt.Sprintf(format, args...))
 }
 
 // Refused is told that the write has been refused for good.

@@ -50,7 +50,7 @@ func (c *Change) SetStatus(e view.Entry, task *schema.Task, asked schema.State, 
 // keepState is told of a call that asks for the state which e has. It reports whether the remote is no obstacle.
 func (c *Change) keepState(e view.Entry, note string) bool {
 	if note == "" || !c.sureHold(e) {
-		c.Shared.Doubt()
+		c.Shared.NeedFetch()
 	}
 	if e.Heads.Remote == nil && e.Held() {
 		c.Shared.Announce(e.Task)

@@ -113,7 +113,7 @@ func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 // asOnRemote is e with another machine's hold, even where a finish hides that.
 func (c *Change) asOnRemote(e view.Entry) view.Entry {
 	if !c.sureHold(e) {
-		c.Shared.Doubt()
+		c.Shared.NeedFetch()
 	}
 	if r := e.Heads.Remote; r != nil && !r.Own && r.Held() {
 		task, heads := *e.Task, *e.Heads

@@ -19,7 +19,7 @@ import (
 // movedCommit is one of the default branch's own commits.
 type movedCommit struct {
 	*git.Commit
-	changes map[string]proposal.Change
+	changes map[string]proposal.Edit
 	// files are what it writes on top of the proposal. They are nil if it moves as it is.
 	files []git.File
 }
@@ -49,7 +49,7 @@ func (p *proposing) readCommits(tip, fork git.OID) (commits []movedCommit, err e
 // It is not proposed again, since a review may have turned that version down.
 func (c movedCommit) copiesProposal() bool {
 	own, _ := message.Parse(c.Message)
-	return own.Verb == "adopt" && !slices.ContainsFunc(slices.Collect(maps.Values(c.changes)), func(change proposal.Change) bool { return change.Old == nil })
+	return own.Verb == "adopt" && !slices.ContainsFunc(slices.Collect(maps.Values(c.changes)), func(change proposal.Edit) bool { return change.Old == nil })
 }
 
 // wentInto reports whether one of versions, which are by key, has c's change to key.

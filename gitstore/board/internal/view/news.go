@@ -102,7 +102,7 @@ func (v *View) AfterOwnEdit(marks []string, before, after *schema.Task) []string
 // News is what an agent is told of one task that it holds or has blocked.
 type News struct {
 	// Changes has first what is in force here, and then what each unmerged branch has.
-	Changes []answer.Change
+	Changes []answer.TaskNews
 	// Marks and Asking are the agent's sight of the task once it has been told.
 	Marks  []string
 	Asking bool
@@ -118,12 +118,12 @@ func (v *View) NewsOf(e Entry, room *answer.Room) News {
 		if sight.Asking && e.Status != schema.Blocked && f.branch == "" {
 			change.Status = cmp.Or(e.Resolution, string(e.Status))
 		}
-		if !room.TakeChange(&change) {
+		if !room.TakeNews(&change) {
 			news.Asking = sight.Asking
 			continue
 		}
 		news.Marks = append(news.Marks, f.mark)
-		if at := slices.IndexFunc(news.Changes, func(c answer.Change) bool { return c.Branch == f.branch }); at >= 0 {
+		if at := slices.IndexFunc(news.Changes, func(c answer.TaskNews) bool { return c.Branch == f.branch }); at >= 0 {
 			news.Changes[at].Add(change)
 		} else if f.branch == "" {
 			news.Changes = slices.Insert(news.Changes, 0, change)
@@ -168,8 +168,8 @@ func (v *View) compareWithSight(e Entry) (unseen []fact, marks []string) {
 	return unseen, slices.DeleteFunc(slices.Clone(sight.Marks), isOver)
 }
 
-func (v *View) changeFor(id string, f fact) answer.Change {
-	c := answer.Change{Task: id, Branch: f.branch, Fields: []string{f.key}}
+func (v *View) changeFor(id string, f fact) answer.TaskNews {
+	c := answer.TaskNews{Task: id, Branch: f.branch, Fields: []string{f.key}}
 	switch f.key {
 	case "title":
 		c.Title = f.task.Title
