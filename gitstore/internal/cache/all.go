@@ -80,7 +80,8 @@ func (f *Files) Tasks() iter.Seq[*record.Record] {
 	}
 }
 
-// unlessPart returns r, or else the record that unites it with others if r is the first of those, or else nil.
+// unlessPart makes several files with one id count once. For the first of them it returns the united record,
+// and for the others nil. Any other r is returned as it is.
 func unlessPart(r *record.Record, doubled map[idKind]*record.Record) *record.Record {
 	united := cmp.Or(doubled[idKind{r.ID, r.Kind}], r)
 	if united.File != r.File {

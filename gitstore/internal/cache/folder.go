@@ -21,7 +21,8 @@ type folder struct {
 	// listing has the files, each followed by a zero byte, and within the prefixes of the sub-folders.
 	listing string
 	within  []string
-	// listedAt is the folder's own stat when it was listed, if any later arrival must change that.
+	// listedAt is the folder's own stat when it was listed. It is set only if a file that arrives later is
+	// sure to change that stat, so that an equal stat proves that the listing still holds.
 	listedAt stat
 	// initials says with which bytes the files' names begin, so that a search for an id opens few folders.
 	initials [256]bool
@@ -54,7 +55,8 @@ func wanted(name string, mode fs.FileMode) bool {
 	return mode != fs.ModeDir && name[0] != '.' && (layout.IsYAML(path.Ext(name)) || layout.IsStray(name))
 }
 
-// listFolder lists a folder, unless it lies on a local file system and is as it was when old, which may be nil, was listed.
+// listFolder lists a folder. It reuses the listing of old, which may be nil, if the folder is on a local file
+// system and its stat has not changed.
 func (d *disk) listFolder(prefix string, old *folder, local bool) (*folder, error) {
 	f := &folder{disk: d, prefix: prefix, recall: old.knowledge()}
 	if own, err := lstat(d.full(prefix)); err == nil && local && own.settled(d.now()) {
@@ -88,7 +90,8 @@ func (d *disk) listFolder(prefix string, old *folder, local bool) (*folder, erro
 	return f, err
 }
 
-// knowledge returns a function that lists what is known of f's files. f may be nil.
+// knowledge returns a function that lists f's files with their last known slots, for the next listing of the
+// folder to start from. f may be nil.
 func (f *folder) knowledge() func() []entry {
 	if f == nil {
 		return func() []entry { return nil }
@@ -171,7 +174,8 @@ func (f *folder) reread(files []string) *folder {
 	return old.with(fresh).folder(f.within)
 }
 
-// unsettled returns what s, which may be nil, says of a file's bytes, without its stat.
+// unsettled returns s without its stat, so that the next check reads the file whatever its stat says, but need
+// not parse the same bytes again. s may be nil.
 func (s *slot) unsettled() *slot {
 	if s == nil || !s.settled {
 		return s

@@ -62,8 +62,9 @@ func (w *write) acknowledge() {
 	w.repo.saveHint(w.repo.streakPath(), text)
 }
 
-// withRepair puts a step before the plan that commits what was dropped, if anything was and the plan has a message for it.
-// A failure to find that out must not stop the write itself.
+// withRepair adds a first step to the plan, which commits the dropped files again. It leaves the plan as it is
+// if nothing was dropped, if the plan has no Repair message, or if the search fails, which must not stop the
+// write itself.
 func (r *Repo) withRepair(p Plan) Plan {
 	dropped, err := r.dropped(p.Parent)
 	if err != nil || len(dropped) == 0 || p.Repair == nil {
@@ -82,8 +83,9 @@ func (r *Repo) withRepair(p Plan) Plan {
 	return p
 }
 
-// dropped returns the files that the first commit after the streak took back to a version
-// from before one of our writes, that have not changed since, and that the work tree still has.
+// dropped finds the writes that a retried `git commit` has taken out of HEAD. It returns each file which the
+// first commit after the streak set back to a version that one of our writes had replaced. The file must not
+// have been committed since, and the work tree must still have our version.
 func (r *Repo) dropped(head Head) ([]FileDiff, error) {
 	s := r.readStreak()
 	if s.tip == "" || s.tip == head.Commit || s.ref != head.Ref {
@@ -131,7 +133,9 @@ func (r *Repo) dropped(head Head) ([]FileDiff, error) {
 	return dropped, nil
 }
 
-// triedBefore reports whether git has made a commit like retry in the place of one of ours. Nothing names it, so it is still loose.
+// triedBefore reports whether git has made an earlier commit with the tree or message of retry, on the same
+// parent as one of ours. That is the trace of a failed first try. No ref names such a commit, so it is looked
+// for among the loose objects.
 func (r *Repo) triedBefore(retry *Commit, ours []*Commit) bool {
 	const largest = 64 << 10
 	loose, _ := fs.Glob(os.DirFS(r.objectDir()), "??/*")

@@ -8,7 +8,7 @@ import (
 	"baton/gitstore/internal/git"
 )
 
-// fork is how one head stands to a trunk. It never changes.
+// fork records where one head left a trunk, and what it has changed since. It is never modified.
 type fork struct {
 	tip, tasks git.OID
 	// bases are the merge bases; none if the two share no history. The head is then
@@ -33,8 +33,8 @@ type trunk struct {
 	forks map[string]*fork // by the head's name
 }
 
-// move is the bringing up to date of one trunk's forks. Walking from a head down to
-// its base takes as long as the head is old, so it does that only where it must.
+// move brings the forks of one trunk up to date. Walking from a head down to its base takes longer the older
+// the head is, so it reuses an earlier fork where it can.
 type move struct {
 	*Tracker
 	from, to trunk

@@ -74,7 +74,7 @@ const (
 	behindBase
 )
 
-// split is how two sets of commits stand to each other.
+// split is where two sets of commits parted, and what each has that the other lacks.
 type split struct {
 	// bases are their best common ancestors, the newest first; none if they share no history.
 	bases []*node

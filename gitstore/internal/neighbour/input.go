@@ -14,13 +14,15 @@ import (
 	"baton/gitstore/internal/record"
 )
 
-// Contested lists the tasks for which the rule may give anything but this checkout's
-// file. For all others the file is the answer, so a large board costs no more than its differences.
+// Contested lists the tasks that may be shown otherwise than this checkout's file has them. For every other
+// task the file is the whole answer, so the cost follows the differences between heads and not the size of the
+// board.
 func (s *Set) Contested(files *cache.Files) []string {
 	return slices.AppendSeq(s.editedTasks(files), s.Disputes())
 }
 
-// Reshaped lists those of Contested whose fields, and not only state and notes, may not be those of this checkout's file.
+// Reshaped lists the contested tasks whose fields, such as title or parent, may differ from this checkout's
+// file. For the other contested tasks only the state and the notes can differ.
 func (s *Set) Reshaped(files *cache.Files) []string {
 	ids := s.editedTasks(files)
 	for id := range s.contested {

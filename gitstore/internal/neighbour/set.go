@@ -35,8 +35,8 @@ type Set struct {
 	others []*head
 	own    *head // among those; nil before the first commit
 
-	// contested has the tasks for which the rule may give anything but this checkout's
-	// committed file, each with the others that have changed it, this checkout aside.
+	// contested has the tasks that may be shown otherwise than this checkout's committed file has them. Each
+	// maps to the other heads that have changed it.
 	contested map[string][]*head
 	// lagging has those of them in which the default branch may differ from this checkout's base.
 	lagging map[string]bool

@@ -34,7 +34,7 @@ type Change struct {
 	sights  []func(*live.Seen)
 	stopped func(*live.Seen) error  // records why the write was refused
 	moved   map[string]*schema.Task // by id, the drafts that have passed the gate
-	// uncommitted is set once the write is one that should say what does not travel with it.
+	// uncommitted is set if the result is to warn of uncommitted files, which the commit leaves behind.
 	uncommitted func() (store.Uncommitted, error)
 	travels     string // that write, in words
 }

@@ -13,7 +13,8 @@ import (
 	"baton/schema"
 )
 
-// SeeHold records that the caller knows itself to hold task, the draft of e, and has seen all of e.
+// SeeHold records that the caller knows that it holds task, which is the draft of e, and that it has been
+// shown all of e.
 func (c *Change) SeeHold(e view.Entry, task *schema.Task) {
 	if c.Person { // who is told no news
 		c.see(c.Agent, task.ID, func(s *live.Sight) { s.Started = true })
@@ -39,7 +40,8 @@ func (c *Change) workingOn() (id string) {
 	return id
 }
 
-// seeBlock has the caller told of the answers to a task that it blocks, and of what it had yet to see as its holder.
+// seeBlock records that the caller has blocked e, so that it is told of the answers. News that it had not yet
+// heard as the holder stays news.
 func (c *Change) seeBlock(e view.Entry) {
 	if c.Person {
 		return
@@ -52,7 +54,7 @@ func (c *Change) seeBlock(e view.Entry) {
 	c.see(c.Agent, e.ID, func(s *live.Sight) { s.Asking, s.Marks, s.Project = true, marks, project })
 }
 
-// seeOwnEdit keeps the caller from being told of what it has itself made of e.
+// seeOwnEdit records the caller's own change of e to task as seen, so that it does not come back as news.
 func (c *Change) seeOwnEdit(e view.Entry, task *schema.Task) {
 	marks, after := c.Seen.Agents[c.Agent][e.ID].Marks, e
 	after.Task = e.Heads.LaidOver(task)
@@ -106,7 +108,8 @@ func (c *Change) stop(id, news, format string, args ...any) error {
 	return answer.UnheardNews(fmt.Sprintf(format, args...))
 }
 
-// Refused is told that the write has been refused for good.
+// Refused must be called when the write has failed and will not be tried again. It records which news stopped
+// the write, so that the same call goes through next time.
 func (c *Change) Refused() {
 	if c != nil && c.stopped != nil {
 		_ = c.live.Seen.Update(c.stopped) // at worst it is stopped again
@@ -151,7 +154,8 @@ func (c *Change) freeClaims(e view.Entry, free func(live.Claim) bool) {
 	}
 }
 
-// handBack is told that the caller has given task, which it held as e, back to the others.
+// handBack records that the caller has reopened e, which it held. It frees the caller's claims on the task's
+// paths, unless another of its tasks needs them.
 func (c *Change) handBack(e view.Entry, task *schema.Task) {
 	since, needed := task.Since, []string{}
 	for _, other := range c.Holds() {

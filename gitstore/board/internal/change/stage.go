@@ -110,8 +110,9 @@ func (c *Change) StageAs(now, after *record.Record) error {
 	return nil
 }
 
-// Restore moves a task or memory out of the trash. A hold ended with the deletion, so one that comes back is a
-// change of state like any other. One whose holder has been told of its end stays lapsed.
+// Restore moves a task or memory out of the trash. Deleting a task ends its hold, so a hold that comes back
+// passes Transition like any change of state. If its holder has already been told that it lost the task, the
+// hold stays lapsed.
 func (c *Change) Restore(id string) error {
 	if err := c.tx.Restore(id); err != nil {
 		return err

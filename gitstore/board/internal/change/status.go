@@ -11,7 +11,8 @@ import (
 	"baton/schema/phrase"
 )
 
-// stateFor is the state that follows now once the caller asks for the status and resolution of asked, less its Since.
+// stateFor returns the state that a task in the state now gets when the caller asks for the status and
+// resolution of asked. Transition sets its Since.
 func (c *Change) stateFor(now, asked schema.State, note string) schema.State {
 	state := schema.State{Status: asked.Status, Resolution: asked.Resolution, DuplicateOf: asked.DuplicateOf}
 	switch state.Status {
@@ -32,8 +33,9 @@ func (c *Change) stateFor(now, asked schema.State, note string) schema.State {
 	return state
 }
 
-// SetStatus is transition for a call that names a status. It changes nothing, and reports
-// so, if e has that state and will keep it: through this checkout's merge, and on the remote.
+// SetStatus gives task the status that a call names, through Transition, and reports whether that changed
+// anything. Nothing changes if e already has that state, and neither a merge of this checkout nor the remote
+// would take it away.
 func (c *Change) SetStatus(e view.Entry, task *schema.Task, asked schema.State, note string, force bool) (bool, error) {
 	next := c.stateFor(e.State, asked, note)
 	firm := !c.OthersHold(e) && !e.Heads.Forfeit && !e.Heads.Contrary()
@@ -47,7 +49,8 @@ func (c *Change) SetStatus(e view.Entry, task *schema.Task, asked schema.State, 
 	return true, nil
 }
 
-// keepState is told of a call that asks for the state which e has. It reports whether the remote is no obstacle.
+// keepState handles a call that asks for the state which e already has. It reports whether that state can stay
+// as it is, which it cannot if the remote disagrees about the hold.
 func (c *Change) keepState(e view.Entry, note string) bool {
 	if note == "" || !c.sureHold(e) {
 		c.Shared.NeedFetch()
@@ -58,7 +61,8 @@ func (c *Change) keepState(e view.Entry, note string) bool {
 	return e.Heads.Remote == nil || !e.Held() || c.sureHold(e)
 }
 
-// announce says what the caller, or the lead, should know of the state that task, which was e, has just been given.
+// announce gives the warnings and messages that go with a new state. e is the task before the change, and task
+// after it.
 func (c *Change) announce(e view.Entry, task *schema.Task) {
 	switch task.Status {
 	case schema.InProgress:

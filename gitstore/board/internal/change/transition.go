@@ -9,13 +9,14 @@ import (
 	"baton/schema"
 )
 
-// leave says on what grounds a change may end another's hold that has not lapsed.
+// leave is the permission that a change has to end another's hold which has not lapsed.
 type leave uint8
 
 const (
 	Unforced leave = iota
 	forced
-	// Granted is for a change that has been made once already. It may end that very hold, and needs no finish checks.
+	// Granted is for a change that puts back or brings in a state which was accepted before, as recover and
+	// import do. It may end a hold in this clone, and needs no finish checks.
 	Granted
 )
 
@@ -60,8 +61,8 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 	return nil
 }
 
-// arrive is transition for a task that comes into this checkout with a state of its own,
-// from an import or from history. Where the board has a later state, that stands.
+// arrive calls Transition for a task that comes into this checkout with a state of its own, from an import or
+// from history. If the board already has a later state, that one stays.
 func (c *Change) arrive(task *schema.Task, how leave) error {
 	e, known := c.Entry(task.ID)
 	if !known {
@@ -72,8 +73,8 @@ func (c *Change) arrive(task *schema.Task, how leave) error {
 	return c.Transition(e, task, task.State, how)
 }
 
-// EndHold gets the caller past any hold on e. It returns the note that records
-// the end of another's, whose holder finds out when it next compares what it saw with the board.
+// EndHold ends any hold on e, or refuses if the caller may not. If the hold was another's, it returns the note
+// that records the takeover. The old holder finds out at its next call.
 func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 	if err := c.Snap.RequireTeams(store.RemoteSettings...); err != nil {
 		return "", err
@@ -110,7 +111,8 @@ func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 	return fmt.Sprintf("%s took this from %s by force.", c.Agent, e.Owner), nil
 }
 
-// asOnRemote is e with another machine's hold, even where a finish hides that.
+// asOnRemote returns e as held by another machine if the remote says so, even where a finish in this clone
+// hides that hold.
 func (c *Change) asOnRemote(e view.Entry) view.Entry {
 	if !c.sureHold(e) {
 		c.Shared.NeedFetch()
@@ -123,7 +125,7 @@ func (c *Change) asOnRemote(e view.Entry) view.Entry {
 	return e
 }
 
-// sureHold reports whether the caller holds e by the remote's word too. A file
+// sureHold reports whether the caller holds e and the remote agrees. The file alone does not prove it: one
 // that came by a merge may name another machine's agent of the same name.
 func (c *Change) sureHold(e view.Entry) bool {
 	r := e.Heads.Remote

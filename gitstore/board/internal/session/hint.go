@@ -48,7 +48,7 @@ func (s *Session) worktreeHint(v *view.View) []string {
 		view.BranchName(v.Snap.Branch), phrase.Some(names), s.Agent)}
 }
 
-// unremarkable has the worktrees that a server needs to give no hint of.
+// unremarkable returns the worktrees of which a server gives no hint.
 func unremarkable(home *store.Store) map[string]bool {
 	roots := map[string]bool{}
 	if trees, _ := home.Worktrees(); len(trees) > 0 && trees[0].Root != home.Root() {

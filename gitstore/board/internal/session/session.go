@@ -126,8 +126,8 @@ func (s *Session) Look(ctx context.Context) (*view.View, error) {
 	return v, v.CheckProject()
 }
 
-// WhenDue runs settle, while no write is under way, if due holds of the board.
-// It reads only the files that they ask for. If the board cannot be read, it does nothing.
+// WhenDue runs settle, while no write is under way, if due returns true for the board. It reads only the files
+// that those two ask for. If the board cannot be read, it does nothing.
 func (s *Session) WhenDue(ctx context.Context, due func(*view.View) bool, settle func(*view.View)) {
 	var is bool
 	if _, err := s.checkout.View(ctx, func(snap *store.Snapshot) { is = due(s.viewOf(snap)) }); err == nil && is {

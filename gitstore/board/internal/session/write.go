@@ -90,7 +90,8 @@ func (s *Session) attempt(ctx context.Context, rule func(*change.Change) error) 
 	return a
 }
 
-// Agree has try decide on each document that the remote offers, until it needs nothing more.
+// Agree lets try decide on the remote's current document, and repeats that with each newer one until try needs
+// nothing more from the remote.
 func (s *Session) Agree(ctx context.Context, setting store.Remote, try func(share.Offer) share.Ask) error {
 	defer func() { s.offer = nil }()
 	return answer.RemoteError(ctx, s.Machine.Agree(ctx, setting, func(offer share.Offer) share.Ask {

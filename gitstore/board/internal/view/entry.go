@@ -9,7 +9,7 @@ import (
 	"baton/schema"
 )
 
-// Entry is one task as this checkout sees the whole clone have it.
+// Entry is one task as this checkout shows it: its own file, combined with what the clone's other heads say.
 type Entry struct {
 	*schema.Task
 	Local   *record.Record // nil if only other heads have the task
@@ -21,10 +21,10 @@ var uncontested = new(overlay.Task)
 
 func (e Entry) Unfinished() bool { return !e.Deleted && e.Status != schema.Done }
 
-// pending reports whether e is unfinished, or done only on the word of an unmerged branch.
+// pending reports whether e is unfinished, or finished only on a branch that has not been merged.
 func (e Entry) pending() bool { return e.Unfinished() || e.Unlanded() }
 
-// Unlanded reports whether e is done only on the word of an unmerged branch.
+// Unlanded reports whether e is finished only on another branch, which has not been merged.
 func (e Entry) Unlanded() bool {
 	return !e.Deleted && e.Status == schema.Done && e.Heads.Elsewhere && !e.Heads.Landed
 }
@@ -39,7 +39,8 @@ func FileEntry(r *record.Record) Entry {
 	return Entry{r.Task, r, uncontested, r.Trashed}
 }
 
-// Elsewhere is nil if e is as this checkout's file has it.
+// Elsewhere says on which branch or machine e has its state or was deleted. It is nil if this checkout's own
+// file says the same.
 func (e Entry) Elsewhere() *answer.Elsewhere {
 	switch t := e.Heads; {
 	case e.Local != nil && e.Local.Trashed:

@@ -14,7 +14,8 @@ import (
 // Lapsed reports whether e's holder has been silent for its lease, or has been told that it lost the task.
 func (v *View) Lapsed(e Entry) bool { return v.LapsedAt(e, v.Now) }
 
-// LapsedAt is Lapsed for a moment since the holder was last heard from.
+// LapsedAt reports whether e's hold had lapsed at a given time, which must not be before its holder was last
+// heard from.
 func (v *View) LapsedAt(e Entry, at time.Time) bool {
 	switch {
 	case e.Heads.Forfeit:

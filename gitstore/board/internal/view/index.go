@@ -17,8 +17,9 @@ import (
 	"baton/schema"
 )
 
-// Index is what follows from one snapshot, one copy of the remote and one record of
-// lost holds, whoever asks and whenever. It works out only what it is asked for.
+// Index holds what can be derived from one snapshot, one copy of the remote and one record of lost holds. None
+// of it depends on the caller or the time, so calls can share it. Each part is worked out when it is first
+// needed.
 type Index struct {
 	Snap   *store.Snapshot
 	Remote *share.Known // nil without a remote
@@ -27,10 +28,12 @@ type Index struct {
 
 	mu       sync.Mutex
 	resolved map[string]Entry
-	// contested has every task that the rule has a say in, once all are resolved.
+	// contested returns the tasks for which this checkout's file may not be the whole answer, because another
+	// head, the remote or a lost hold bears on them. Package overlay decides how those are shown.
 	contested   func() map[string]Entry
 	allResolved atomic.Bool
-	// reshaped has those of them whose fields their file's summary may not tell.
+	// reshaped returns the ids of the contested tasks whose fields another head may have changed. The summary
+	// of the local file may be out of date for them, so a search by summaries must read them in full.
 	reshaped func() []string
 
 	children  func() map[string][]string // by parent; finished and deleted ones too
@@ -40,7 +43,8 @@ type Index struct {
 	Cycles    func() [][]string
 }
 
-// Next returns the index of a later moment, which takes over what still holds. ix may be nil.
+// Next returns the index for a later snapshot. It reuses the tasks that ix has resolved, unless something that
+// bears on them has changed. ix may be nil.
 func (ix *Index) Next(snap *store.Snapshot, remote *share.Known, seen *live.Seen) *Index {
 	if ix == nil || ix.Remote != remote {
 		return newIndex(snap, remote, seen)
@@ -72,7 +76,8 @@ func newIndex(snap *store.Snapshot, remote *share.Known, seen *live.Seen) *Index
 	return ix
 }
 
-// input gathers what the rule needs for one task. Unless working, it leaves out uncommitted changes.
+// input gathers what package overlay needs to know of one task. This checkout's uncommitted changes are
+// included only if working is set.
 func (ix *Index) input(id string, local *record.Record, working bool) overlay.Input {
 	in := ix.Snap.Heads.Input(id, local, working)
 	in.Lost, in.Remote = ix.Lost[id], ix.Remote.Entry(id)
@@ -130,7 +135,8 @@ func (ix *Index) fileEntry(r *record.Record) Entry {
 	return e
 }
 
-// Committed is entry without this checkout's uncommitted changes: the task as the other checkouts find it.
+// Committed is like Entry, but leaves out this checkout's uncommitted changes. That is how the other checkouts
+// find the task.
 func (ix *Index) Committed(id string) (Entry, bool) {
 	local := ix.Snap.Task(id)
 	if !ix.Snap.Heads.Edited(id, local) {
@@ -158,8 +164,8 @@ func (ix *Index) Entries() iter.Seq[Entry] {
 	}
 }
 
-// Candidates lists the tasks whose summary passes a test of their fields, and
-// those whose summary may not tell. It unpacks no others.
+// Candidates narrows a search without reading every task in full. It lists the tasks whose summary passes the
+// test, and all whose summary may be out of date. The caller must test each one again.
 func (ix *Index) Candidates(test func(*cache.Summary) bool) []Entry {
 	return ix.among(ix.Snap.Summaries(), test, ix.reshaped())
 }
@@ -181,7 +187,8 @@ func (ix *Index) among(summaries iter.Seq[*cache.Summary], test func(*cache.Summ
 	return found
 }
 
-// findChildren may also list a task under a parent that it no longer has.
+// findChildren maps each parent to the ids of its parts. A task whose parent another head has changed is
+// listed under both, so callers check its Parent.
 func (ix *Index) findChildren() map[string][]string {
 	children := map[string][]string{}
 	for s := range ix.Snap.Notable() {
@@ -210,7 +217,8 @@ func (ix *Index) ChildrenOf(id string) (children []Entry) {
 	return children
 }
 
-// living returns the task with this id, or nil if it is missing or deleted. A duplicate is given as waiting for its original.
+// living returns the task with this id for a search for cycles, or nil if it is missing or deleted. Whatever
+// waits for a duplicate waits for its original, so a duplicate is returned as a task that depends on that.
 func (ix *Index) living(id string) *schema.Task {
 	switch e, ok := ix.Entry(id); {
 	case !ok || e.Deleted:

@@ -14,7 +14,8 @@ import (
 	"baton/schema/phrase"
 )
 
-// An agent's sight of a task has a mark for each fact that it has seen. News is the board compared with that.
+// Baton remembers what each agent has seen of a task, its sight, as a list of marks. A mark is a hash of one
+// fact, such as the title or one note. News is every present fact whose mark is not in that list.
 
 // briefing has the fields that say what is wanted of a holder.
 var briefing = []struct {
@@ -38,12 +39,13 @@ type fact struct {
 	text   string // of a trouble
 }
 
-// markOf holds no text, so that there is none to redact.
+// markOf returns the mark of a fact. It has only a hash of the values, so that a redacted text does not live
+// on in it.
 func markOf(key string, values ...string) string {
 	return key + ":" + Digest(values...)
 }
 
-// Digest stands for some texts.
+// Digest returns a short hash of some texts.
 func Digest(texts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
 	return hex.EncodeToString(sum[:5])
@@ -70,7 +72,7 @@ func (v *View) factsOf(e Entry) (facts []fact) {
 	return facts
 }
 
-// Marks is what the caller has seen of e once it has been shown it.
+// Marks returns the marks of all present facts of e, for a caller that is being shown the whole task.
 func (v *View) Marks(e Entry) (marks []string) {
 	for _, f := range v.factsOf(e) {
 		marks = append(marks, f.mark)
@@ -78,7 +80,8 @@ func (v *View) Marks(e Entry) (marks []string) {
 	return marks
 }
 
-// AfterOwnEdit is marks once their agent has itself changed a task from before to after.
+// AfterOwnEdit updates an agent's marks for a change from before to after that it has made itself, so that its
+// own change is not news to it.
 func (v *View) AfterOwnEdit(marks []string, before, after *schema.Task) []string {
 	if marks == nil {
 		return nil
@@ -137,7 +140,8 @@ func (v *View) NewsOf(e Entry, room *answer.Room) News {
 	return news
 }
 
-// Unseen names the fields of e of which the caller has news to hear. digest stands for that very news.
+// Unseen names the fields of e that have changed since the caller saw them. digest is the same for as long as
+// the news is.
 func (v *View) Unseen(e Entry) (fields []string, digest string) {
 	unseen, _ := v.compareWithSight(e)
 	var marks []string
@@ -187,8 +191,8 @@ func (v *View) changeFor(id string, f fact) answer.TaskNews {
 	return c
 }
 
-// LossOf reports whether the caller takes itself to hold a task, and does not. Only commits
-// count: while git is at work in a checkout, its files may say anything.
+// LossOf reports whether the caller believes that it holds a task which it no longer holds. It goes by commits
+// only, because the files may say anything while a git command is changing the checkout.
 func (v *View) LossOf(id string) (loss answer.Loss, lost bool) {
 	sight := v.Seen.Agents[v.Agent][id]
 	// The hold may be in a file or on a head that cannot be read.

@@ -18,7 +18,7 @@ type related struct {
 	isDependency bool
 }
 
-// relatedTo lists those of t that the caller may know of.
+// relatedTo lists the dependencies and ancestors of t that the caller may see.
 func (v *View) relatedTo(t *schema.Task) (found []related) {
 	for _, named := range t.DependsOn {
 		if _, dep := v.Dependency(named); dep.Task != nil && !v.Hides(dep.Project) {
@@ -35,7 +35,8 @@ func (v *View) relatedTo(t *schema.Task) (found []related) {
 	return found
 }
 
-// trouble says what about r is a reason to think again, or is "".
+// trouble returns the state of r if that is a reason for the holder to think again, such as "blocked" for an
+// ancestor or "not done" for a dependency. Otherwise it returns "".
 func (v *View) trouble(r related) string {
 	switch {
 	case !r.isDependency, r.Deleted, r.Resolution != "":
@@ -46,7 +47,7 @@ func (v *View) trouble(r related) string {
 	return ""
 }
 
-// relatedFacts has one for each of the tasks that t rests on and that is in trouble.
+// relatedFacts returns a fact for each dependency or ancestor of t that is in trouble.
 func (v *View) relatedFacts(t *schema.Task) (facts []fact) {
 	for _, r := range v.relatedTo(t) {
 		trouble := v.trouble(r)
@@ -67,7 +68,8 @@ func (v *View) relatedFacts(t *schema.Task) (facts []fact) {
 	return facts
 }
 
-// RelatedMarks is what the holder of a task has seen of a related one once it has itself made that one changed.
+// RelatedMarks returns the marks to add to the sight of held when its holder has itself changed a related
+// task, so that this change is not news to it.
 func (v *View) RelatedMarks(held *schema.Task, changed Entry) (marks []string) {
 	for _, r := range v.relatedTo(held) {
 		if r.ID != changed.ID {

@@ -23,11 +23,12 @@ const (
 	ByAge                   // oldest first
 	ByDue                   // then priority, then age
 	ByTitle
-	// ByOffer is ByPriority, with what an urgent task waits for as urgent too. It is the order in which tasks are handed out.
+	// ByOffer is the order in which tasks are handed out. It is like ByPriority, but a task that an urgent one
+	// waits for counts as urgent too.
 	ByOffer
 )
 
-// Rank is a task's place in an order: the smaller comes first. But for ByOffer it depends on
+// Rank is a task's place in an order: the smaller comes first. In every order except ByOffer it depends on
 // that task alone, so a cursor stays good while others write.
 type Rank struct {
 	Keys [3]int64 `json:"k"`

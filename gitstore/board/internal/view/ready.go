@@ -38,9 +38,10 @@ func (v *View) Free(e Entry) bool {
 	return !e.Deleted && (e.Status == schema.Open || v.Lapsed(e))
 }
 
-// Foreign reports whether e is not this checkout's to be offered. A task that only an unmerged branch has, and that was
-// not filed in this clone, may be from a stranger's pull request, which informs and does not command. A long-lived
-// branch has a board of its own: the tasks that it has gained, or whose state it has set, since it left the default branch.
+// Foreign reports whether e must not be offered in this checkout. On an ordinary branch that is a task which
+// only an unmerged branch has and which was not filed in this clone: it may come from a stranger's pull
+// request. A long-lived branch is offered only the tasks that it has gained, or whose state it has set, since
+// it left the default branch.
 func (v *View) Foreign(e Entry) bool {
 	if v.Snap.OnLongLived() {
 		in := v.input(e.ID, e.Local, true)

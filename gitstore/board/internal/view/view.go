@@ -27,8 +27,8 @@ type View struct {
 	Now      time.Time
 	Presence *live.Presence
 	Branches func() *live.Branches
-	// AsOf is when other machines' holds are judged. A read cannot know of renewals since
-	// the last fetch; a write can assume there were none, since its push fails if there were.
+	// AsOf is the time at which other machines' holds are judged. For a read it is the last fetch, since later
+	// renewals are unknown. A write can assume that there were none, because its push fails if there were.
 	AsOf time.Time
 	// Server means that many calls will follow, so that it pays to keep what a search derives.
 	Server bool
@@ -105,7 +105,7 @@ func (v *View) WithPrefix(prefix string) []string {
 	return living
 }
 
-// callZone reads the call's times, and says when a day ends.
+// callZone is the time zone in which the call's times are read, and in which a day ends.
 func (v *View) callZone() *time.Location { return cmp.Or(v.Zone, v.Snap.Zone, time.Local) }
 
 // zoneOf is the zone in which a date or time that a file gives without one is meant.
@@ -161,7 +161,7 @@ func (v *View) At(snap *store.Snapshot, then time.Time) *View {
 	return &View{Permit: v.Permit, Index: newIndex(snap, nil, new(live.Seen)), Now: then, Presence: new(live.Presence), Branches: v.Branches}
 }
 
-// BranchName words the branch "" too.
+// BranchName returns a branch's name for a message, in which "" is a detached HEAD.
 func BranchName(branch string) string {
 	if branch == "" {
 		return "detached HEAD"

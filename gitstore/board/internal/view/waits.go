@@ -61,8 +61,9 @@ func (ix *Index) unmet(e Entry) iter.Seq[string] {
 	}
 }
 
-// settled is e's state as far as those that wait for it may go by it. A finish counts once this
-// checkout has it, because only then is its code here too. A cancellation has no code, and counts once it has landed.
+// settled returns the state of e that counts for the tasks which depend on it. A finish counts once this
+// checkout has it, because only then is its code here too. A cancellation has no code, so it counts as soon as
+// it has landed.
 func (e Entry) settled() schema.State {
 	switch {
 	case e.Resolution != "" && e.Heads.Landed:
@@ -73,8 +74,8 @@ func (e Entry) settled() schema.State {
 	return schema.State{}
 }
 
-// Dependency is the task that is waited for under an id: in the place of a duplicate, its original.
-// Its entry has no Task if it is missing.
+// Dependency returns the task that a dependency on id really waits for: that task, or its original if it was
+// cancelled as a duplicate. The entry has no Task if it is missing.
 func (ix *Index) Dependency(id string) (string, Entry) {
 	const longest = 100 // a merge can close a ring of duplicates, which then counts as cancelled
 	e, ok := ix.Entry(id)
@@ -85,7 +86,8 @@ func (ix *Index) Dependency(id string) (string, Entry) {
 	return id, e
 }
 
-// stop says why no part of e is to be worked on, whatever e waits for; or it is "".
+// stop returns the reason why e keeps all its parts from being worked on: it is deleted, cancelled, blocked or
+// deferred. It returns "" if none of these holds.
 func (v *View) stop(e Entry) string {
 	switch {
 	case e.Deleted:
@@ -100,8 +102,9 @@ func (v *View) stop(e Entry) string {
 	return ""
 }
 
-// heldBack returns the nearest ancestor that keeps e from being ready, with the tasks that are the cause: the ancestor
-// itself or its dependencies. A dependency that itself waits for e is none, or the two would wait for ever.
+// heldBack returns the nearest ancestor that keeps e from being ready, and the tasks that are the cause:
+// either that ancestor itself, or its unmet dependencies. A dependency that itself waits for e is left out, or
+// the two would wait for each other for ever.
 func (v *View) heldBack(e Entry) (ancestor Entry, causes []string) {
 	if e.Parent == "" {
 		return ancestor, nil
@@ -124,8 +127,8 @@ func (v *View) heldBack(e Entry) (ancestor Entry, causes []string) {
 	return ancestor, causes
 }
 
-// restraint is the first of a task and its ancestors that is stopped or waits for a dependency, or "". It is
-// remembered, so that a long line of ancestors is walked once.
+// restraint goes up from a task through its ancestors, and returns the id of the first that is stopped or has
+// an unmet dependency, or "". Answers are remembered, so that a long line of ancestors is walked only once.
 func (v *View) restraint(id string) string {
 	if found, known := v.restraints[id]; known || id == "" {
 		return found
@@ -142,10 +145,12 @@ func (v *View) restraint(id string) string {
 	return v.restraints[id]
 }
 
-// gate marks, in the graph of waitsFor, the node through which the parts of a task wait for its dependencies.
+// The graph of waitsFor has two nodes for a task. The plain id waits for the task's dependencies and its
+// parts. The id with gate before it waits only for the dependencies. A part waits for its parent's gate node,
+// and so inherits the dependencies without waiting for itself and its siblings.
 const gate = "\x00"
 
-// waitsFor is the graph of all that unfinished tasks wait for.
+// waitsFor lists the nodes that a node waits for.
 func (ix *Index) waitsFor(node string) []string {
 	id, isGate := strings.CutPrefix(node, gate)
 	if e, ok := ix.Entry(id); ok {
@@ -173,7 +178,8 @@ func (ix *Index) findKnots() map[string]int {
 	return graph.Knots(slices.Collect(maps.Keys(ix.children())), ix.waitsFor)
 }
 
-// urgency has, for each task that an urgent one waits for, the highest priority among those that do.
+// urgency maps each task that an urgent task waits for, directly or not, to the highest priority among the
+// urgent tasks that wait for it.
 func (v *View) urgency() map[string]schema.Priority {
 	if v.urgent != nil {
 		return v.urgent

@@ -51,7 +51,8 @@ func DeletedOn(id, branch string) string {
 	return id + " was deleted on " + branch + ", and goes to the trash when that branch is merged"
 }
 
-// Advice returns a text that advises merging another branch into this one, or "" on a long-lived branch: whoever obeyed would ship the default branch.
+// Advice returns text, which advises merging another branch into this one. On a long-lived branch it returns
+// "", because that merge would bring the default branch's unreleased code along.
 func (v *View) Advice(text string) string {
 	if v.Snap.OnLongLived() {
 		return ""
