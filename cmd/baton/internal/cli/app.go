@@ -53,7 +53,6 @@ type app struct {
 // Main runs the process's command line and returns its exit code. An empty
 // version means the one that Go recorded in the binary.
 func Main(version string) int {
-	growStack(0)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets a commit that has begun finish. A second ends the process.
 	context.AfterFunc(ctx, stop)
@@ -63,15 +62,6 @@ func Main(version string) int {
 	}
 	a.program, _ = os.Executable() // without it, git looks on its PATH
 	return a.run(ctx, os.Args[1:])
-}
-
-// growStack makes the stack as large as a write needs while it is still shallow.
-// Growing later would look up and adjust every frame on it, at each doubling.
-//
-//go:noinline
-func growStack(i int) byte {
-	var frame [24 << 10]byte
-	return frame[i]
 }
 
 func builtVersion() string {
