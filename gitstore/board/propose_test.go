@@ -40,3 +40,22 @@ func TestProposingLeavesTheBoardAsItWasAndMainAtItsUpstream(t *testing.T) {
 		})
 	}
 }
+
+func TestARevertedFinishStaysRevertedOnceItIsProposed(t *testing.T) {
+	host := newDesk(t)
+	id := host.add("A")
+	d := openDesk(t, host.Clone(), host.clock)
+	work, other := d.branch("work"), d.branch("other")
+	work.set("ada", id, "done", "")
+	d.Git("merge", "--squash", "work")
+	d.Commit("Land the work")
+	d.Git("revert", "--no-edit", "HEAD")
+	// Seen from this merge, no file differs from the upstream's.
+	other.Git("commit", "--allow-empty", "-m", "Nothing")
+	d.Git("merge", "--no-ff", "--no-edit", "other")
+	equal(t, "before", d.get(id).Status, "open")
+
+	ok(d.Propose(t.Context(), owner(), board.ProposeRequest{}))(t)
+
+	equal(t, "after", d.get(id).Status, "open")
+}

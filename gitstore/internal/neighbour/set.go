@@ -188,13 +188,19 @@ type Tree struct {
 	Base git.OID
 	// Ahead, of the default branch, means that it has changes in the folder that its upstream lacks.
 	Ahead bool
+	// Rewound, of the default branch, means that a commit which its upstream lacks has taken a state back.
+	// That counts even where the files end up as they were.
+	Rewound bool
 }
 
 // Defaults returns the default branch and what a git host merges into: its upstream if
 // it has one. Their names are "" if there is none, and their folders then those of the first head.
 func (s *Set) Defaults() (local, host Tree) {
 	for _, h := range s.defaults {
-		host = (Tree{h.name, h.commit, h.tasks, h.baseTasks, len(s.defaults) == 2 && h.tasks != h.baseTasks})
+		host = Tree{Name: h.name, Commit: h.commit, Tasks: h.tasks, Base: h.baseTasks}
+		if len(s.defaults) == 2 {
+			host.Ahead, host.Rewound = h.tasks != h.baseTasks, len(h.rewinds) > 0
+		}
 		if s.standIn {
 			host.Name = ""
 		}

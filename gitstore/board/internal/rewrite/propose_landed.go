@@ -117,7 +117,8 @@ func (p *proposing) dropLanded(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(versions) == 0 && !p.Extended && !slices.ContainsFunc(p.moved, movedCommit.copiesProposal) && slices.ContainsFunc(p.moved, func(c movedCommit) bool { return len(c.changes) > 0 }) {
+	hasEffect := p.local.Rewound || slices.ContainsFunc(p.moved, func(c movedCommit) bool { return len(c.changes) > 0 })
+	if hasEffect && len(versions) == 0 && !p.Extended && !slices.ContainsFunc(p.moved, movedCommit.copiesProposal) {
 		return nil
 	}
 	carried, err := p.carried(ctx, versions)
