@@ -111,7 +111,8 @@ func (im *importer) linkArrivals() {
 	for _, a := range im.arrivals {
 		resolve := func(what, oldID string) string {
 			id := t.find(a, oldID)
-			switch oldIDs[id] = oldID; {
+			oldIDs[id] = oldID
+			switch {
 			case a.known && fresh[id] != nil:
 				a.Remark(LeftAsItIs, "it is %s, and has a link to a new item: %s %s", a.ID, what, oldID)
 			case id == "":

@@ -42,7 +42,8 @@ func (r *Repo) ReadCommit(id OID) (*Commit, error) {
 	for line := range strings.SplitSeq(header, "\n") {
 		key, value, _ := strings.Cut(line, " ")
 		wasOther := isOther
-		switch isOther = false; key {
+		isOther = false
+		switch key {
 		case "tree":
 			c.Tree, _ = ParseOID(value)
 		case "parent":

@@ -50,7 +50,8 @@ func (o *origins) remove(part clients.Part) func([]byte) ([]byte, bool, error) {
 		}
 		found, known := o.found[part.File]
 		delete(o.found, part.File)
-		switch o.changed = o.changed || known; {
+		o.changed = o.changed || known
+		switch {
 		case !known:
 			rest = part.Hollow()
 		case found != nil:

@@ -128,7 +128,8 @@ func (it item) addType(name string) {
 
 // setOwner assigns it, and gives the assignee the field that the status has for one.
 func (it item) setOwner(name string) {
-	switch it.Assignee = name; it.Status {
+	it.Assignee = name
+	switch it.Status {
 	case schema.InProgress, schema.Blocked:
 		it.Owner = name
 	case schema.Done:

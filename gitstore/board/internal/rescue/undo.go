@@ -273,7 +273,7 @@ func (u *undo) finish() error {
 func describeEvents(c *change.Change, verb, body string, events []view.Event) {
 	named := make([]*schema.Task, len(events))
 	for i, ev := range events {
-		named[i] = (&schema.Task{ID: ev.TaskID, Title: ev.Title})
+		named[i] = &schema.Task{ID: ev.TaskID, Title: ev.Title}
 		if ev.Memory {
 			named[i].Title = change.MemoryTitle
 		}
