@@ -136,6 +136,10 @@ func (t *turn) moved(it board.Item, holders map[string]*agent, force bool) {
 func (t *turn) set(status string, force bool) {
 	holders := t.rightful()
 	res, ok := t.update(board.UpdateRequest{Fields: board.Fields{Status: status}, Force: force})
+	// An agent may hand a task back before it hears that another machine has taken it. That hold then stands.
+	if other := holders[t.id]; ok && other != nil && status != "in_progress" && res.Item.Held() && res.Item.Since.Equal(other.holds[t.id]) {
+		delete(holders, t.id)
+	}
 	if ok && (res.Effect == board.Changed || status == "in_progress") {
 		t.moved(res.Item, holders, force)
 	}
