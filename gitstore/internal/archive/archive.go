@@ -4,6 +4,7 @@ package archive
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
@@ -45,6 +46,29 @@ func (a *Archive) TasksOf(commit git.OID) (git.OID, error) {
 		return "", err
 	}
 	return e.ID, err
+}
+
+// Differ tells where the trees of two commits differ. from may be "".
+func (a *Archive) Differ(from, to git.OID) (code, tasks bool, err error) {
+	var rest [2][]git.TreeEntry
+	var folders [2]git.TreeEntry
+	for i, id := range []git.OID{from, to} {
+		if id == "" {
+			continue
+		}
+		commit, err := a.Repo.ReadCommit(id)
+		if err == nil {
+			rest[i], err = a.Repo.ReadTree(commit.Tree)
+		}
+		if err != nil {
+			return false, false, err
+		}
+		if at := slices.IndexFunc(rest[i], func(e git.TreeEntry) bool { return e.Name == layout.Dir }); at >= 0 {
+			folders[i] = rest[i][at]
+			rest[i] = slices.Delete(rest[i], at, at+1)
+		}
+	}
+	return !slices.Equal(rest[0], rest[1]), folders[0] != folders[1], nil
 }
 
 // Parse returns the record of one file.

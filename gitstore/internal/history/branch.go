@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"baton/gitstore/internal/git"
@@ -18,29 +17,6 @@ type Commit struct {
 
 // IsTaskCommit reports whether c changes only the tasks folder, whatever its subject says.
 func (c Commit) IsTaskCommit() bool { return c.Tasks && !c.Code }
-
-// Differ tells where the trees of two commits differ. from may be "".
-func (h *History) Differ(from, to git.OID) (code, tasks bool, err error) {
-	var rest [2][]git.TreeEntry
-	var folders [2]git.TreeEntry
-	for i, id := range []git.OID{from, to} {
-		if id == "" {
-			continue
-		}
-		commit, err := h.Repo.ReadCommit(id)
-		if err == nil {
-			rest[i], err = h.Repo.ReadTree(commit.Tree)
-		}
-		if err != nil {
-			return false, false, err
-		}
-		if at := slices.IndexFunc(rest[i], func(e git.TreeEntry) bool { return e.Name == layout.Dir }); at >= 0 {
-			folders[i] = rest[i][at]
-			rest[i] = slices.Delete(rest[i], at, at+1)
-		}
-	}
-	return !slices.Equal(rest[0], rest[1]), folders[0] != folders[1], nil
-}
 
 // Commits lists, newest first, those that tip has and none of not has.
 func (h *History) Commits(ctx context.Context, tip git.OID, not ...git.OID) (commits []Commit, err error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
@@ -95,7 +94,7 @@ func (t *Tracker) locate(h *head, trunk []git.OID) (p Proposal, err error) {
 		return p, err
 	}
 	p.Commit, p.Base = p.Tip, whole.bases[0].id
-	if p.HasCode, err = t.differInCode(p.Base, p.Tip); !p.HasCode {
+	if p.HasCode, _, err = t.archive.Differ(p.Base, p.Tip); !p.HasCode {
 		return p, err
 	}
 	p.Commit = h.proposal.proposed
@@ -173,16 +172,6 @@ func firstParents(commits []*node, target git.OID) (line []git.OID) {
 
 // Closed names the proposals that the host has closed without some of their changes. They are branches like any other.
 func (s *Set) Closed() []string { return s.closed }
-
-func (t *Tracker) differInCode(a, b git.OID) (bool, error) {
-	from, fromErr := t.archive.Repo.ReadCommit(a)
-	to, err := t.archive.Repo.ReadCommit(b)
-	if err = cmp.Or(fromErr, err); err != nil {
-		return false, err
-	}
-	diff, err := t.archive.Repo.Diff(from.Tree, to.Tree)
-	return slices.ContainsFunc(diff, func(c git.FileDiff) bool { return !strings.HasPrefix(c.Path, layout.Path("")) }), err
-}
 
 // Proposed has, by key, the proposals' changes that neither the default branch nor its upstream has had.
 func (s *Set) Proposed() map[string]proposal.Edit { return s.proposed }
