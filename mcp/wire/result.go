@@ -30,7 +30,7 @@ func Listed(page board.Page) Result {
 // Detailed is the result of reading one task. It has the latest of its commits.
 func Detailed(d board.Detail) Result {
 	const mostCommits = 50
-	return Result{Item: new(NewTodo(d.Item, true)), Dependents: idsOf(d.Dependents), Children: idsOf(d.Children), Commits: d.Commits[:min(len(d.Commits), mostCommits)]}
+	return Result{Item: new(NewTodo(d.Item, true)), Dependents: IDs(d.Dependents), Children: IDs(d.Children), Commits: d.Commits[:min(len(d.Commits), mostCommits)]}
 }
 
 // Rows converts items for a list.
@@ -42,7 +42,8 @@ func Rows(items []board.Item) []Todo {
 	return rows
 }
 
-func idsOf(items []board.Item) (ids []string) {
+// IDs lists the ids of items.
+func IDs(items []board.Item) (ids []string) {
 	for _, it := range items {
 		ids = append(ids, it.ID)
 	}

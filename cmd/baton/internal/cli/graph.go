@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 type graphOptions struct {
@@ -68,7 +69,7 @@ func runGraph(ctx context.Context, a *app, opts graphOptions) error {
 	if err = cmp.Or(liveErr, err); err != nil {
 		return err
 	}
-	g := newGraph(slices.Concat(live.Items, trash.Items), idsOf(starts), opts.all, opts.limit)
+	g := newGraph(slices.Concat(live.Items, trash.Items), wire.IDs(starts), opts.all, opts.limit)
 	switch {
 	case a.json:
 		return a.printJSON(g.json(live.Warnings))

@@ -7,6 +7,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 )
 
@@ -19,7 +20,7 @@ func TestAHugeTreeDrawsEachTaskAndFitsTheScreen(t *testing.T) {
 	}
 	var out strings.Builder
 	w := terminal.NewWriter(&out, func(string) string { return "80" }) // as the width, and as NO_COLOR
-	newGraph(items, idsOf(items), false, 0).printTree(w)
+	newGraph(items, wire.IDs(items), false, 0).printTree(w)
 	lines, expanded := 0, 0
 	for line := range strings.Lines(out.String()) {
 		if lines++; !strings.Contains(line, "(") {

@@ -11,6 +11,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 )
 
@@ -36,7 +37,7 @@ baton show r7c2m9qd --json`,
 					Children   []string           `json:"children,omitempty"`
 					Commits    []board.CodeCommit `json:"commits,omitempty"`
 					Warnings   []string           `json:"warnings,omitempty"`
-				}{idsOf(d.Dependents), idsOf(d.Children), d.Commits, d.Warnings}})
+				}{wire.IDs(d.Dependents), wire.IDs(d.Children), d.Commits, d.Warnings}})
 			}
 			a.printDetail(d)
 			a.warn(d.Warnings...)
@@ -45,14 +46,6 @@ baton show r7c2m9qd --json`,
 	}
 	cmd.Flags().BoolVarP(&patch, "patch", "p", false, "show the diff of each of its commits")
 	return cmd
-}
-
-func idsOf(items []board.Item) []string {
-	var ids []string
-	for _, it := range items {
-		ids = append(ids, it.ID)
-	}
-	return ids
 }
 
 func (a *app) printDetail(d board.Detail) {
@@ -67,7 +60,7 @@ func (a *app) printDetail(d board.Detail) {
 			a.out.Block("  ", terminal.Yellow.Of(terminal.Line(dep.ID+" is done on "+branchOf(dep)+d.MergeAdvice)))
 		}
 	}
-	found := idsOf(d.Dependencies)
+	found := wire.IDs(d.Dependencies)
 	if missing := slices.DeleteFunc(slices.Clone(it.DependsOn), func(id string) bool { return slices.Contains(found, id) }); len(missing) > 0 {
 		a.heading("Depends on missing tasks")
 		a.out.Block("  ", terminal.Red.Of(terminal.Line(strings.Join(missing, ", "))))
