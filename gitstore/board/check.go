@@ -145,7 +145,7 @@ func problemAt(v *view.View, kind string, r *record.Record, key, entry, format s
 func fileProblems(v *view.View) (found []problem) {
 	for _, p := range v.Snap.Problems() {
 		if project, _ := v.ProjectOf(p.TaskID); !v.Hides(project) {
-			r := v.Snap.Task(layout.Of(strings.TrimPrefix(cmp.Or(p.File, "."), layout.Path(""))).ID)
+			r := v.Snap.Task(layout.Of(layout.Below(cmp.Or(p.File, "."))).ID)
 			quote := p.Fixable && (r == nil || r.Path() == p.File && r.Parts == nil) // of several files with one id, only once they are one
 			p.Fixable = (quote || p.Kind == "doubled" || p.Kind == schema.MisplacedKind) && v.MayChange(project)
 			found = append(found, problem{Problem: p, quote: quote})

@@ -9,7 +9,7 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/cache"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/search"
 	"baton/schema"
 	"baton/schema/phrase"
@@ -28,7 +28,6 @@ type CreateRequest struct {
 
 // Create files a task.
 func (b *Board) Create(ctx context.Context, call Call, req CreateRequest) (Result, error) {
-	call.Prefetch = true // for the similar tasks
 	v, res, err := b.writeOne(ctx, call, func(c *change.Change) (string, error) { return create(c, req) })
 	if err == nil && v.MayRead() {
 		res.Similar = v.Items(similarTo(v, res.Item.Task))
@@ -96,7 +95,11 @@ func similarTo(v *view.View, task *schema.Task) []view.Entry {
 	}
 	var found []scored
 	like := search.Like(task.Title)
-	for _, e := range v.Candidates(func(s *cache.Summary) bool { return like.Likeness(s.Title) > 0 }) {
+	var words []index.Term
+	for _, word := range like.Words {
+		words = append(words, index.Word(word))
+	}
+	for _, e := range v.Candidates(max(1, like.Needed), words...) {
 		if e.Deleted || !v.Sees(e.Project) || e.ID == task.ID {
 			continue
 		}

@@ -187,7 +187,7 @@ func chooseAll(c *change.Change, f Filter, res *Moved) (going batch, err error) 
 		return going, answer.Errorf(Invalid, "status", "deleted tasks are already in the trash, which Baton never empties")
 	}
 	inProjects, elsewhere := 0, 0
-	for _, e := range c.InListOrder(m.All()) {
+	for _, e := range c.InListOrder(slices.Collect(m.All())) {
 		switch {
 		case e.Project != "":
 			inProjects++

@@ -71,10 +71,7 @@ func listPage(v *view.View, req ListRequest) (Page, error) {
 		return Page{}, err
 	}
 	first, remaining := view.Best{Limit: req.Limit}, 0
-	for e := range v.Visible() {
-		if !m.Matches(e) {
-			continue
-		}
+	for e := range m.All() {
 		page.Total++
 		if r := v.Rank(e, req.Order); after == nil || r.Compare(*after) > 0 {
 			remaining++

@@ -123,6 +123,7 @@ func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.Vie
 			if err := c.Snap.RequireTeams("long_lived"); err != nil && !c.Snap.OnDefault() {
 				return err
 			}
+			c.Snap.Sweep() // the choice is among all tasks, with their uncommitted edits
 			var e view.Entry
 			ok := from.resume
 			if ok {
@@ -140,7 +141,7 @@ func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.Vie
 			return err
 		})
 		refusal, ok := errors.AsType[*git.Refusal](err)
-		if !ok || layout.Of(refusal.Path[len(layout.Path("")):]).ID != id || len(from.refused) == mostRefused {
+		if !ok || layout.Of(layout.Below(refusal.Path)).ID != id || len(from.refused) == mostRefused {
 			return v, out, id, err
 		}
 		from.refused[id] = refusal.Error()
@@ -183,7 +184,7 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 	occupied := brief.OccupiedPaths(v)
 	var top view.Ranked
 	var topDrawback int
-	for e := range v.Visible() {
+	for e := range v.Pending() {
 		if !offered(v, e, from) || !v.Free(e) || v.OwnHold(e) || v.OthersAssignment(e) || from.refused[e.ID] != "" {
 			continue
 		}
@@ -210,7 +211,7 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 func whyNone(v *view.View, from choice) string {
 	var held, blocked, waiting, foreign, unlanded, unclear, deferred, assigned int
 	merge, ancestors := map[string]bool{}, map[string]bool{}
-	for e := range v.Visible() {
+	for e := range v.Pending() {
 		switch {
 		case e.Unlanded() && from.covers(e):
 			unlanded++

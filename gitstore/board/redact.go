@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"baton/gitstore/access"
@@ -101,7 +100,7 @@ func (b *Board) WithoutRedacted(file string, merged, base, theirs []byte) ([]byt
 	}
 	putBack := schema.TakenFromFile(theirs, base)
 	secrets = slices.DeleteFunc(secrets, func(s schema.Secret) bool { return slices.Contains(putBack, s) })
-	return record.Without(secrets, strings.TrimPrefix(file, layout.Path("")), merged)
+	return record.Without(secrets, layout.Below(file), merged)
 }
 
 // redactedProblems finds the files into which a merge, or anything else, has brought a redacted text back.

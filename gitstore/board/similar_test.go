@@ -54,8 +54,8 @@ func TestACommandThatAddsSeesWhatAServerWould(t *testing.T) {
 	equalList(t, "added since the cache was saved", similar(add("Watering roses")), second.Item.ID+"[]")
 
 	d.Write(".tasks/t7.yaml", "title: Sweep the yard\ndepends_on: [t8]\n")
-	equalList(t, "retitled by hand", similar(add("Sweep yard")), "t7[t8]")
-	equalList(t, "its old title", similar(add("Filler 7")))
+	equalList(t, "the old title of one retitled by hand", similar(add("Filler 7")))
+	equalList(t, "its new title, once a call has read the file", similar(add("Sweep yard")), "t7[t8]")
 	d.Write(".tasks/t6.yaml", "title: Buy oil\nstatus: done\n")
 	d.Commit("Retitle")
 	theirs := d.branch("a").add("Oil the gate", "t6")

@@ -52,8 +52,7 @@ type UpdateRequest struct {
 // the caller left last, changes nothing, so such a call is safe to repeat even
 // without a key.
 func (b *Board) Update(ctx context.Context, call Call, req UpdateRequest) (Result, error) {
-	status, _ := schema.ParseStatus(req.Status)            // the write says what is wrong with it
-	call.Prefetch = call.Prefetch || status == schema.Done // for its parts
+	status, _ := schema.ParseStatus(req.Status) // the write says what is wrong with it
 	var held bool
 	v, res, err := b.writeOne(ctx, call, func(c *change.Change) (string, error) {
 		e, err := c.Find("id", req.ID)

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"maps"
 	"slices"
 
 	"baton/gitstore/internal/graph"
@@ -30,8 +29,14 @@ func (im *importer) breakCycles(oldIDs map[string]string) {
 	for i, a := range living {
 		tasks[i] = &a.Task
 	}
-	whole := graph.WaitsWith(im.board.living, maps.Keys(im.board.Tasks), tasks...)
-	knot := graph.Knots(starts, whole.From)
+	parts := map[string][]string{}
+	for id := range im.board.Tasks {
+		if t := im.board.living(id); t != nil {
+			parts[t.Parent] = append(parts[t.Parent], id)
+		}
+	}
+	whole := graph.WaitsWith(im.board.living, func(id string) []string { return parts[id] }, tasks...)
+	knot := graph.NewKnots(whole.From, starts...).Found
 	if len(knot) == 0 {
 		return
 	}

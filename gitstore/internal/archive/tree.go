@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
@@ -15,8 +14,6 @@ type Folder struct {
 	Prefix  string          // "" or ending in a slash
 	entries []git.TreeEntry // its regular files, by name
 	within  []File
-	// Digest is the sum of [layout.Digest] over its files.
-	Digest func() uint64
 }
 
 // Folder reads one folder, whose Path is its prefix.
@@ -36,14 +33,6 @@ func (a *Archive) Folder(dir File) (*Folder, error) {
 			f.within = append(f.within, File{dir.Path + e.Name + "/", e.ID})
 		}
 	}
-	f.Digest = sync.OnceValue(func() (sum uint64) {
-		for _, e := range f.entries {
-			if layout.Of(e.Name).Kind != layout.Other {
-				sum += layout.Digest(e.Name, string(e.ID))
-			}
-		}
-		return sum
-	})
 	a.folders.Put(dir, f)
 	return f, nil
 }

@@ -6,8 +6,6 @@ import (
 	"encoding/binary"
 	"time"
 	"unsafe"
-
-	"baton/schema"
 )
 
 // bytesOf shares s's memory, which must not be changed.
@@ -15,6 +13,12 @@ func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)
 
 // Writer builds a cache file, or a Part of one.
 type Writer struct{ buf []byte }
+
+// Size is how many bytes have been written.
+func (w *Writer) Size() int { return len(w.buf) }
+
+// Text returns what has been written.
+func (w *Writer) Text() string { return string(w.buf) }
 
 // Int appends n.
 func (w *Writer) Int(n int64) { w.buf = binary.AppendVarint(w.buf, n) }
@@ -50,30 +54,10 @@ func (w *Writer) Time(t time.Time) {
 type Reader struct {
 	buf string
 	bad bool
-
-	tasks   slab[schema.Task]
-	notes   slab[schema.Note]
-	strings slab[string]
 }
 
-// slab hands out small slices from large ones, which spares the allocator and
-// lays values that are read in order side by side.
-type slab[T any] struct {
-	free []T
-	step int // the least that is allocated at once
-}
-
-func (s *slab[T]) take(n int) []T {
-	if n == 0 {
-		return nil
-	}
-	if len(s.free) < n {
-		s.free = make([]T, max(n, s.step))
-	}
-	taken := s.free[:n:n]
-	s.free = s.free[n:]
-	return taken
-}
+// Read returns a reader of what a Writer has written.
+func Read(text string) Reader { return Reader{buf: text} }
 
 // OK reports whether all was read without a fault.
 func (r *Reader) OK() bool { return !r.bad && len(r.buf) == 0 }
@@ -91,11 +75,6 @@ func (r *Reader) Int() int64 {
 
 // Len reads a count, which is never more than the bytes that are left.
 func (r *Reader) Len() int {
-	if len(r.buf) > 0 && r.buf[0] < 0x80 && int(r.buf[0]) < len(r.buf) { // most are one byte
-		n := r.buf[0]
-		r.buf = r.buf[1:]
-		return int(n)
-	}
 	n, size := binary.Uvarint(bytesOf(r.buf))
 	if size <= 0 || n > uint64(len(r.buf)-size) {
 		r.buf, r.bad = "", true
@@ -114,11 +93,6 @@ func (r *Reader) String() string {
 	s := r.buf[:n]
 	r.buf = r.buf[n:]
 	return s
-}
-
-// Expect makes room for n tasks at once. It is for a Reader that will read many Parts.
-func (r *Reader) Expect(n int) {
-	r.tasks.free, r.notes.step, r.strings.step = make([]schema.Task, n), min(n, 128), min(n, 128)
 }
 
 // Time reads what Writer.Time wrote.

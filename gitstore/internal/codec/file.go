@@ -32,18 +32,19 @@ func Seal(write func(*Writer)) Part {
 	return Part(binary.LittleEndian.AppendUint32(w.buf, crc32.ChecksumIEEE(w.buf)))
 }
 
-// Enter makes r read p, in place of what it was reading. If p is damaged, r reads as empty and is not OK.
-func (r *Reader) Enter(p Part) *Reader {
-	end := len(p) - crc32.Size
-	r.buf, r.bad = "", true
-	if end >= 0 && crc32.ChecksumIEEE(bytesOf(string(p[:end]))) == binary.LittleEndian.Uint32(bytesOf(string(p[end:]))) {
-		r.buf, r.bad = string(p[:end]), false
-	}
-	return r
+// Open returns a reader of p. If p is damaged, it reads as empty and is not OK.
+func (p Part) Open() *Reader {
+	text, ok := p.unseal()
+	return &Reader{buf: text, bad: !ok}
 }
 
-// Open returns a reader of p.
-func (p Part) Open() *Reader { return new(Reader).Enter(p) }
+func (p Part) unseal() (text string, ok bool) {
+	end := len(p) - crc32.Size
+	if end < 0 || crc32.ChecksumIEEE(bytesOf(string(p[:end]))) != binary.LittleEndian.Uint32(bytesOf(string(p[end:]))) {
+		return "", false
+	}
+	return string(p[:end]), true
+}
 
 func header(kind string) Part {
 	return Seal(func(w *Writer) {

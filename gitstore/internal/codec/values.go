@@ -17,9 +17,15 @@ func WriteList[S ~string](w *Writer, list []S) {
 }
 
 // ReadList reads what WriteList wrote.
-func ReadList[S ~string](r *Reader) (list []S) {
-	for range r.Len() {
-		list = append(list, S(r.String()))
+func ReadList[S ~string](r *Reader) []S { return readEach(r, func() S { return S(r.String()) }) }
+
+// readEach reads a count, and then that many values. It returns nil for none.
+func readEach[T any](r *Reader, read func() T) (list []T) {
+	if count := r.Len(); count > 0 {
+		list = make([]T, count)
+	}
+	for i := range list {
+		list[i] = read()
 	}
 	return list
 }
@@ -28,13 +34,7 @@ func ReadList[S ~string](r *Reader) (list []S) {
 func (w *Writer) Strings(list []string) { WriteList(w, list) }
 
 // Strings reads what Writer.Strings wrote.
-func (r *Reader) Strings() []string {
-	list := r.strings.take(r.Len())
-	for i := range list {
-		list[i] = r.String()
-	}
-	return list
-}
+func (r *Reader) Strings() []string { return ReadList[string](r) }
 
 // Task appends t.
 func (w *Writer) Task(t *schema.Task) {
@@ -81,7 +81,7 @@ func (w *Writer) Task(t *schema.Task) {
 
 // Task reads what Writer.Task wrote.
 func (r *Reader) Task() *schema.Task {
-	t := &r.tasks.take(1)[0]
+	t := new(schema.Task)
 	for _, f := range schema.Fields {
 		switch p := f.Of(t).(type) {
 		case *string:
@@ -91,7 +91,7 @@ func (r *Reader) Task() *schema.Task {
 		case *time.Time:
 			*p = r.Time()
 		case *schema.Status:
-			*p = r.status()
+			*p = schema.Status(r.String())
 		case *int:
 			*p = int(r.Int())
 		case *time.Duration:
@@ -103,10 +103,7 @@ func (r *Reader) Task() *schema.Task {
 		case *[]schema.Receipt:
 			*p = ReadList[schema.Receipt](r)
 		case *[]schema.Note:
-			*p = r.notes.take(r.Len())
-			for i := range *p {
-				(*p)[i] = schema.Note{At: r.Time(), By: r.String(), Text: r.String()}
-			}
+			*p = readEach(r, func() schema.Note { return schema.Note{At: r.Time(), By: r.String(), Text: r.String()} })
 		}
 	}
 	t.Annotated = r.Bool()
@@ -114,17 +111,6 @@ func (r *Reader) Task() *schema.Task {
 		t.Unclear = append(t.Unclear, schema.Problem{Kind: r.String(), Line: int(r.Int()), Message: r.String(), Warning: r.Bool(), Fixable: r.Bool()})
 	}
 	return t
-}
-
-// status returns one of the constants, which compare without a look at the file's bytes.
-func (r *Reader) status() schema.Status {
-	status := schema.Status(r.String())
-	for _, known := range [...]schema.Status{schema.Open, schema.Done, schema.InProgress, schema.Blocked} {
-		if status == known {
-			return known
-		}
-	}
-	return status
 }
 
 // Memory appends m.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"runtime"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -30,24 +29,14 @@ func (s *scratch) syncLater(f *os.File) error {
 	return nil
 }
 
-// wait syncs what is due: side by side, unless the disk proves so quick
-// that waking threads for that would take longer.
+// wait syncs what is due. The files are synced side by side, so that the disk can serve them with one flush.
 func (s *scratch) wait() (err error) {
-	const quick = time.Millisecond
 	if s.many {
 		s.many, err = false, cmp.Or(syncFilesystem(s.unsynced[0]), failpoint.Hit("synced all"))
 	}
 	var beside errgroup.Group
-	slow := !startsWriting
 	for _, f := range s.unsynced {
-		finish := func() error { return errors.Join(syncFile(f), failpoint.Hit("synced "+f.Name()), f.Close()) }
-		if slow {
-			beside.Go(finish)
-			continue
-		}
-		began := time.Now()
-		err = errors.Join(err, finish())
-		slow = time.Since(began) > quick
+		beside.Go(func() error { return errors.Join(syncFile(f), failpoint.Hit("synced "+f.Name()), f.Close()) })
 	}
 	s.unsynced = nil
 	return errors.Join(err, beside.Wait())

@@ -2,48 +2,59 @@
 package graph
 
 import (
-	"iter"
+	"math"
 	"slices"
 
 	"baton/schema"
 )
 
-// Knots finds the strongly connected components of more than one task that can
-// be reached from starts, by Tarjan's method. It maps each of their tasks to a
-// number, from 1, that the component shares.
-func Knots(starts []string, from func(string) []string) map[string]int {
-	const finished = int(^uint(0) >> 1)
-	knot, order := map[string]int{}, make(map[string]int, len(starts))
-	var stack []string
-	var visit func(id string) int
-	visit = func(id string) int {
-		own, height := len(order)+1, len(stack)
-		order[id], stack = own, append(stack, id)
-		low := own
-		for _, next := range from(id) {
-			reached := order[next]
-			if reached == 0 {
-				reached = visit(next)
-			}
-			low = min(low, reached)
-		}
-		if low == own {
-			for _, member := range stack[height:] {
-				order[member] = finished
-				if len(stack)-height > 1 {
-					knot[member] = own
-				}
-			}
-			stack = stack[:height]
-		}
-		return low
-	}
+// Knots finds the strongly connected components of a graph, by Tarjan's method. It visits each task once, and
+// only if a question leads there.
+type Knots struct {
+	from  func(string) []string
+	order map[string]int
+	stack []string
+	// Found maps each visited task that is in a cycle with another to a number, from 1, that its component shares.
+	Found map[string]int
+}
+
+// NewKnots returns the knots of a graph, with those that can be reached from starts already found.
+func NewKnots(from func(string) []string, starts ...string) *Knots {
+	k := &Knots{from: from, order: map[string]int{}, Found: map[string]int{}}
 	for _, id := range starts {
-		if order[id] == 0 {
-			visit(id)
-		}
+		k.visit(id)
 	}
-	return knot
+	return k
+}
+
+// Ties reports whether two tasks are the same, or each waits for the other.
+func (k *Knots) Ties(a, b string) bool {
+	k.visit(a)
+	return a == b || k.Found[a] != 0 && k.Found[a] == k.Found[b]
+}
+
+// visit returns the earliest place in the order of visits that id leads back to.
+func (k *Knots) visit(id string) int {
+	const finished = math.MaxInt
+	if place := k.order[id]; place != 0 {
+		return place
+	}
+	own, height := len(k.order)+1, len(k.stack)
+	k.order[id], k.stack = own, append(k.stack, id)
+	low := own
+	for _, next := range k.from(id) {
+		low = min(low, k.visit(next))
+	}
+	if low == own {
+		for _, member := range k.stack[height:] {
+			k.order[member] = finished
+			if len(k.stack)-height > 1 {
+				k.Found[member] = own
+			}
+		}
+		k.stack = k.stack[:height]
+	}
+	return low
 }
 
 // Route is a shortest way from one task to another, both included, or nil.
@@ -74,21 +85,17 @@ type Waits struct {
 	// Changed has the tasks that stand in for, or beside, those of the board.
 	Changed  map[string]*schema.Task
 	living   func(id string) *schema.Task
-	children map[string][]string
+	parts    func(id string) []string
+	children map[string][]string // among Changed
 }
 
 // WaitsWith returns the graph of a board after a change. living returns a task of the board,
-// or nil if it is missing or deleted, and parts yields at least those that have a parent.
-func WaitsWith(living func(id string) *schema.Task, parts iter.Seq[string], changed ...*schema.Task) Waits {
-	g := Waits{Changed: map[string]*schema.Task{}, living: living, children: map[string][]string{}}
+// or nil if it is missing or deleted, and parts lists the living parts of one.
+func WaitsWith(living func(id string) *schema.Task, parts func(id string) []string, changed ...*schema.Task) Waits {
+	g := Waits{Changed: map[string]*schema.Task{}, living: living, parts: parts, children: map[string][]string{}}
 	for _, t := range changed {
 		g.Changed[t.ID] = t
 		g.children[t.Parent] = append(g.children[t.Parent], t.ID)
-	}
-	for id := range parts {
-		if t := living(id); t != nil && t.Parent != "" && g.Changed[id] == nil {
-			g.children[t.Parent] = append(g.children[t.Parent], id)
-		}
 	}
 	return g
 }
@@ -102,5 +109,6 @@ func (g Waits) From(id string) []string {
 	if t == nil {
 		return nil
 	}
-	return slices.Concat(t.DependsOn, g.children[id])
+	unchanged := slices.DeleteFunc(slices.Clone(g.parts(id)), func(part string) bool { return g.Changed[part] != nil })
+	return slices.Concat(t.DependsOn, g.children[id], unchanged)
 }

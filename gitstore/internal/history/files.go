@@ -95,7 +95,7 @@ func (s *Span) rawChanges(ctx context.Context) (changes []rawChange, err error) 
 			}
 			return id
 		}
-		changes = append(changes, rawChange{strings.TrimPrefix(pair[1], layout.Path("")), words[0], words[1], blob(0), blob(1)})
+		changes = append(changes, rawChange{layout.Below(pair[1]), words[0], words[1], blob(0), blob(1)})
 	}
 	return changes, err
 }

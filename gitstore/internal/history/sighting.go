@@ -72,7 +72,7 @@ func (h *History) sightingsIn(ctx context.Context, commits []byte) ([]sighting, 
 	for field := range strings.SplitSeq(string(out), "\x00") {
 		switch {
 		case words != nil:
-			seen = append(seen, readSighting(commit, words, strings.TrimPrefix(field, layout.Path(""))))
+			seen = append(seen, readSighting(commit, words, layout.Below(field)))
 			words = nil
 		case strings.HasPrefix(field, ":"):
 			words = strings.Fields(field)

@@ -2,7 +2,6 @@
 package layout
 
 import (
-	"hash/maphash"
 	"path"
 	"slices"
 	"strings"
@@ -127,10 +126,5 @@ func IsStray(name string) bool {
 	return textual && !strings.HasPrefix(name, "readme") && !strings.HasSuffix(name, "~") && !strings.HasSuffix(name, ".schema.json")
 }
 
-var digestSeed = maphash.MakeSeed()
-
-// Digest stands for a file's name and blob id. The sum over a folder's files tells,
-// within one process, whether two folders are the same.
-func Digest(name, blob string) uint64 {
-	return (maphash.String(digestSeed, name) | 1) * maphash.String(digestSeed, blob)
-}
+// Below is the opposite of Path.
+func Below(path string) string { return strings.TrimPrefix(path, Dir+"/") }

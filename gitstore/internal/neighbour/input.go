@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"baton/gitstore/internal/archive"
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/overlay"
 	"baton/gitstore/internal/record"
@@ -17,13 +17,13 @@ import (
 // Contested lists the tasks that may be shown otherwise than this checkout's file has them. For every other
 // task the file is the whole answer, so the cost follows the differences between heads and not the size of the
 // board.
-func (s *Set) Contested(files *cache.Files) []string {
+func (s *Set) Contested(files *index.Files) []string {
 	return slices.AppendSeq(s.editedTasks(files), s.Disputes())
 }
 
 // Reshaped lists the contested tasks whose fields, such as title or parent, may differ from this checkout's
 // file. For the other contested tasks only the state and the notes can differ.
-func (s *Set) Reshaped(files *cache.Files) []string {
+func (s *Set) Reshaped(files *index.Files) []string {
 	ids := s.editedTasks(files)
 	for id := range s.contested {
 		if s.lagging[id] || files.Task(id) == nil {
@@ -33,9 +33,9 @@ func (s *Set) Reshaped(files *cache.Files) []string {
 	return ids
 }
 
-// Contests reports whether Contested has id. here is this checkout's file, or nil.
-func (s *Set) Contests(id string, here *record.Record) bool {
-	return s.Disputed(id) || !s.leads() && s.Edited(id, here)
+// Contests reports whether Contested has id.
+func (s *Set) Contests(files *index.Files, id string) bool {
+	return s.Disputed(id) || !s.leads() && files.IsEdited(id)
 }
 
 // Disputed reports whether the heads' commits differ about id.
@@ -47,79 +47,17 @@ func (s *Set) Disputed(id string) bool {
 // Disputes yields the ids for which Disputed holds.
 func (s *Set) Disputes() iter.Seq[string] { return maps.Keys(s.contested) }
 
-// Edited reports whether here, which is nil if the checkout has no file for id, differs from HEAD.
-func (s *Set) Edited(id string, here *record.Record) bool {
-	if here == nil {
-		return s.find("HEAD", s.ownTasks, id) != nil
-	}
-	return slices.ContainsFunc(here.Files(), func(r *record.Record) bool {
-		blob, _ := s.archive.Blob(s.ownTasks, r.File) // what cannot be read differs
-		return blob != r.Blob
-	})
-}
-
 // editedTasks lists the tasks with uncommitted changes, unless those are the default branch's own.
-func (s *Set) editedTasks(files *cache.Files) (ids []string) {
+func (s *Set) editedTasks(files *index.Files) (ids []string) {
 	if s.leads() {
 		return nil
 	}
-	digests := files.Digests()
-	add := func(file string) {
-		if place := layout.Of(file); place.Kind == layout.Task {
+	for _, edit := range files.Edits() {
+		if place := layout.Of(edit.Path); place.Kind == layout.Task {
 			ids = append(ids, place.ID)
 		}
 	}
-	for _, folder := range s.tree("HEAD", s.ownTasks) {
-		if folder.Digest() != digests[folder.Prefix] {
-			blobs := files.Blobs(folder.Prefix)
-			for file := range folder.Files() {
-				if blobs[file.Path] != file.ID {
-					add(file.Path)
-				}
-				delete(blobs, file.Path)
-			}
-			for file := range blobs {
-				add(file)
-			}
-		}
-		delete(digests, folder.Prefix)
-	}
-	for prefix := range digests {
-		for file := range files.Blobs(prefix) {
-			add(file)
-		}
-	}
 	return ids
-}
-
-// Missing lists the files that HEAD has and the checkout lacks, but for those that were only moved.
-func (s *Set) Missing(files *cache.Files) (missing []string) {
-	if s.ownTasks == "" {
-		return nil
-	}
-	digests := files.Digests()
-	for _, folder := range s.tree("HEAD", s.ownTasks) {
-		if folder.Digest() == digests[folder.Prefix] {
-			continue
-		}
-		blobs := files.Blobs(folder.Prefix)
-		for file := range folder.Files() {
-			if _, there := blobs[file.Path]; !there && !files.Has(layout.Of(file.Path).ID) {
-				missing = append(missing, file.Path)
-			}
-		}
-	}
-	return missing
-}
-
-// Tracks reports whether HEAD has any file that Baton reads.
-func (s *Set) Tracks() bool {
-	for _, folder := range s.tree("HEAD", s.ownTasks) {
-		for range folder.Files() {
-			return true
-		}
-	}
-	return false
 }
 
 func (s *Set) tree(name string, tasks git.OID) archive.Tree {

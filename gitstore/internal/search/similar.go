@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"baton/gitstore/internal/fold"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -14,26 +13,23 @@ const similarFrom = 0.7
 
 // Title compares titles with one title.
 type Title struct {
-	*Query
-	needed int // the fewest of its words that a similar title has
+	Words []string
+	// Needed is the fewest of Words that a similar title has.
+	Needed int
 }
 
-func titleWords(title string) []string { return keywords(phrase.Clip(title, 500)) }
+// TitleWords are the words by which titles are compared.
+func TitleWords(title string) []string { return keywords(phrase.Clip(title, 500)) }
 
 // Like returns the Title that compares others with title.
 func Like(title string) Title {
-	words := titleWords(title)
-	return Title{queryOf(words), len(words) - int(float64(len(words))*(1-similarFrom/(2-similarFrom)))}
+	words := TitleWords(title)
+	return Title{words, len(words) - int(float64(len(words))*(1-similarFrom/(2-similarFrom)))}
 }
 
 // Likeness is 0 unless the two titles share most of their words, and at most 1.
 func (t Title) Likeness(other string) float64 {
-	// Splitting every title into words would cost more than a commit.
-	t.scratch = fold.Append(t.scratch[:0], other)
-	if len(t.Words) == 0 || t.count(t.scratch, t.needed) < t.needed {
-		return 0
-	}
-	if score := dice(t.Words, titleWords(other)); score >= similarFrom {
+	if score := dice(t.Words, TitleWords(other)); score >= similarFrom {
 		return score
 	}
 	return 0
@@ -42,9 +38,9 @@ func (t Title) Likeness(other string) float64 {
 // SimilarMemories picks up to three others that share half of their words with m. That is
 // less than titles must share, since a memory that overturns another says something else.
 func SimilarMemories(m *schema.Memory, others []*schema.Memory) []*schema.Memory {
-	words, score := titleWords(m.Content), map[*schema.Memory]float64{}
+	words, score := TitleWords(m.Content), map[*schema.Memory]float64{}
 	others = slices.DeleteFunc(others, func(other *schema.Memory) bool {
-		score[other] = dice(words, titleWords(other.Content))
+		score[other] = dice(words, TitleWords(other.Content))
 		return other.ID == m.ID || score[other] < 0.5
 	})
 	slices.SortStableFunc(others, func(a, b *schema.Memory) int { return cmp.Compare(score[b], score[a]) })

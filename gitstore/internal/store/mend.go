@@ -75,7 +75,7 @@ func (tx *Tx) rename(r *record.Record) error {
 
 // Quote stages a task's file, which need not be readable, as [schema.Quote] corrects it, and returns its task.
 func (tx *Tx) Quote(file string) (*schema.Task, error) {
-	r := tx.At(strings.TrimPrefix(file, layout.Path("")))
+	r := tx.At(layout.Below(file))
 	data, err := tx.bytesOf(r)
 	if err != nil {
 		return nil, err

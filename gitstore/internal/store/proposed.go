@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/proposal"
@@ -25,7 +25,7 @@ type laidFile struct {
 }
 
 // layProposals returns the default branch's files with what has been proposed, and those by path.
-func layProposals(files *cache.Files, set *neighbour.Set) (*cache.Files, map[string]laidFile) {
+func layProposals(files *index.Files, set *neighbour.Set) (*index.Files, map[string]laidFile) {
 	records, laid := map[string]*record.Record{}, map[string]laidFile{}
 	for _, c := range set.Proposed() {
 		like := cmp.Or(c.New, c.Old)

@@ -235,7 +235,7 @@ func (tx *Tx) withhold(plan git.Plan) (had bool, err error) {
 			if f.Remove || len(tx.Secrets()) == 0 {
 				continue
 			}
-			if step.Files[i].Data, err = record.Without(tx.Secrets(), strings.TrimPrefix(f.Path, layout.Path("")), f.Data); err != nil {
+			if step.Files[i].Data, err = record.Without(tx.Secrets(), layout.Below(f.Path), f.Data); err != nil {
 				return false, err
 			}
 			had = had || !bytes.Equal(step.Files[i].Data, f.Data)

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/record"
@@ -20,7 +20,7 @@ import (
 // Snapshot is one checkout at one moment.
 type Snapshot struct {
 	Checkout
-	*cache.Files
+	*index.Files
 	Heads *neighbour.Set
 	// Branch is "" on a detached HEAD.
 	Branch string
@@ -37,23 +37,22 @@ type Snapshot struct {
 	// Secrets lists the texts that have been redacted. The files may still have them.
 	Secrets func() schema.Secrets
 
-	landed  []teamConfig // of the default branch and its upstream
-	head    git.Head
-	onDisk  *cache.Files // without what is laid over them
-	laid    map[string]laidFile
-	missing func() []string
-	atTop   int // task files outside any sub-folder
+	landed []teamConfig // of the default branch and its upstream
+	head   git.Head
+	onDisk *index.Files // without what is laid over them
+	laid   map[string]laidFile
+	atTop  func() int // counts the task files outside any sub-folder
 }
 
-func newSnapshot(c Checkout, head git.Head, files *cache.Files, set *neighbour.Set) (*Snapshot, error) {
+func newSnapshot(c Checkout, head git.Head, files *index.Files, set *neighbour.Set) (*Snapshot, error) {
 	s := &Snapshot{Files: files, Branch: branchOf(head), Checkout: c, head: head, Heads: set, onDisk: files}
 	if s.OnDefault() {
 		s.Files, s.laid = layProposals(files, set)
 	}
-	s.missing = sync.OnceValue(func() []string { return set.Missing(files) })
+	s.atTop = sync.OnceValue(s.TasksAtTop)
 	s.Secrets = sync.OnceValue(func() schema.Secrets { return c.secrets(set) })
 	s.OnLongLived = sync.OnceValue(s.onLongLived)
-	if s.ConfigFile, s.atTop = s.Top(); s.ConfigFile == nil {
+	if s.ConfigFile = s.Files.Config(); s.ConfigFile == nil {
 		return s, nil
 	}
 	if _, newer := errors.AsType[*schema.FormatError](s.ConfigFile.Err); newer {
@@ -69,7 +68,7 @@ func newSnapshot(c Checkout, head git.Head, files *cache.Files, set *neighbour.S
 
 // SnapshotOf returns a Snapshot of records from a commit. It has no other heads.
 func (s *Snapshot) SnapshotOf(records []*record.Record) (*Snapshot, error) {
-	then, err := newSnapshot(s.Checkout, git.Head{}, cache.Of(records), new(neighbour.Set))
+	then, err := newSnapshot(s.Checkout, git.Head{}, index.Of(records), new(neighbour.Set))
 	if err == nil {
 		then.Secrets = s.Secrets
 	}
@@ -85,7 +84,7 @@ func (s *Snapshot) Record(id string) *record.Record { return cmp.Or(s.Task(id), 
 // Problems lists the files that need mending and the heads that cannot be read, by path.
 func (s *Snapshot) Problems() []schema.Problem {
 	problems := s.Files.Problems()
-	for _, file := range s.missing() {
+	for _, file := range s.onDisk.Missing() {
 		path := layout.Path(file)
 		problems = append(problems, schema.Problem{Kind: "absent", File: path, Warning: true, Message: "git tracks this file, but it is missing from the checkout; " + s.cureForMissing(path)})
 	}
@@ -102,7 +101,7 @@ func (s *Snapshot) Problems() []schema.Problem {
 }
 
 // Revision is the same for two Snapshots of one process whose files and heads are the same.
-func (s *Snapshot) Revision() string { return fmt.Sprint(s.Digests(), s.Heads.Revision()) }
+func (s *Snapshot) Revision() string { return fmt.Sprint(s.Edits(), s.Heads.Revision()) }
 
 // OnDefault reports whether this checkout is on the default branch.
 func (s *Snapshot) OnDefault() bool {
@@ -129,7 +128,7 @@ func (s *Snapshot) PushedTo() string { return neighbour.PushedTo(s.repo, s.Branc
 
 // IDs lists the ids that begin with prefix, in any letter case, of files here and on other heads. It reads none.
 func (s *Snapshot) IDs(prefix string) []string {
-	ids := slices.Collect(s.Files.IDs(prefix))
+	ids := s.Files.IDs(prefix)
 	for id := range s.Heads.Disputes() {
 		if phrase.HasPrefixFold(id, prefix) {
 			ids = append(ids, id)

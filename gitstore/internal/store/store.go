@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"baton/gitstore/internal/archive"
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/redaction"
@@ -27,9 +27,6 @@ type Options struct {
 	// Watch makes repeated calls cheaper by following changes to the files
 	// instead of checking each one every time. Servers set it.
 	Watch bool
-	// MapCache makes the first call cheaper, at the price of memory that is never
-	// released. It is for a program that opens one board and ends.
-	MapCache bool
 	// Now is the clock; nil means time.Now.
 	Now func() time.Time
 	// NewID proposes the id of each new file; nil means a random one. With Now, it makes a run repeatable.
@@ -46,7 +43,7 @@ type Store struct {
 	opts Options
 
 	mu         sync.Mutex // guards the rest; never held while waiting for the clone's lock
-	files      *cache.Cache
+	files      *index.Index
 	neighbours *neighbour.Tracker
 	latest     *Snapshot
 	// wiped is the clone's wipe stamp as it was at Open. If it changes, what the caches hold must not be saved.
@@ -69,7 +66,7 @@ func Open(dir string, opts Options) (*Store, error) {
 	return &Store{
 		wiped:    wipeStamp(repo),
 		Checkout: Checkout{repo, a, redaction.Open(a)}, opts: opts,
-		files:      cache.New(repo, cache.Options{Watch: opts.Watch, Map: opts.MapCache, Progress: opts.Progress}),
+		files:      index.New(repo, index.Options{Watch: opts.Watch, Progress: opts.Progress}),
 		neighbours: neighbour.New(a, opts.Watch),
 	}, nil
 }
@@ -137,20 +134,23 @@ func (s *Store) refresh(written []string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files *cache.Files
-	if written != nil {
-		files = s.files.Reread(written)
-	} else if files, err = s.files.Refresh(); err != nil {
+	set, err := s.neighbours.Refresh(head, written != nil)
+	if err != nil {
 		return nil, err
 	}
-	set, err := s.neighbours.Refresh(head, written != nil)
+	var files *index.Files
+	if written != nil {
+		files, err = s.files.Reread(set.Own().Tasks, written)
+	} else {
+		files, err = s.files.Refresh(set.Own().Tasks)
+	}
 	if err != nil {
 		return nil, err
 	}
 	if old := s.latest; old != nil && old.onDisk == files && old.Heads == set && old.head == head {
 		return old, nil
 	}
-	if written == nil && files.Empty() && set.Tracks() {
+	if written == nil && files.AllMissing() {
 		return nil, fmt.Errorf("the files that git tracks in %s are missing from this checkout, so there is no board to show; %s", layout.Dir, s.cureForMissing(layout.Dir))
 	}
 	snap, err := newSnapshot(s.Checkout, head, files, set)

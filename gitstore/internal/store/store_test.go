@@ -48,7 +48,7 @@ func eachMode(t *testing.T, test func(*testing.T, *gittest.Repo, *store.Store)) 
 
 func viewOf(t testing.TB, s *store.Store) *store.Snapshot {
 	t.Helper()
-	snap, err := s.View(t.Context(), (*store.Snapshot).Check)
+	snap, err := s.View(t.Context(), (*store.Snapshot).Sweep)
 	must(t, err)
 	return snap
 }
@@ -260,7 +260,7 @@ func TestALinkedTasksFolderIsRefused(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Write("secret/s.yaml", "title: Secret\n")
 	link(t, "secret", repo.Path(".tasks"))
-	if _, err := openStore(t, repo, false).View(t.Context(), (*store.Snapshot).Check); err == nil || !strings.Contains(err.Error(), "is a link") {
+	if _, err := openStore(t, repo, false).View(t.Context(), (*store.Snapshot).Sweep); err == nil || !strings.Contains(err.Error(), "is a link") {
 		t.Errorf("got %v", err)
 	}
 }

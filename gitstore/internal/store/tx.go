@@ -94,7 +94,7 @@ func (tx *Tx) Put(t *schema.Task) error {
 		return err
 	}
 	if doc.path == "" {
-		if doc.path = t.ID + ".yaml"; tx.atTop+tx.newAtTop >= shardAfter || layout.Of(doc.path).Kind != layout.Task {
+		if doc.path = t.ID + ".yaml"; tx.atTop()+tx.newAtTop >= shardAfter || layout.Of(doc.path).Kind != layout.Task {
 			doc.path = layout.Sharded(doc.path)
 		} else {
 			tx.newAtTop++
@@ -190,7 +190,7 @@ func (tx *Tx) PutConfig(c schema.Config) error {
 			return err
 		}
 		path = f.File
-	} else if slices.Contains(tx.missing(), path) {
+	} else if slices.Contains(tx.onDisk.Missing(), path) {
 		return fmt.Errorf("git tracks %s, but it is missing from the checkout, and a new one would replace it; %s", layout.Path(path), tx.cureForMissing(layout.Path(path)))
 	}
 	c.Format = schema.Format

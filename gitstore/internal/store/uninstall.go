@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/index"
 )
 
 // Installation is what Baton has put into a clone, outside its work trees.
@@ -99,4 +99,4 @@ func (s *Store) installation(ctx context.Context) (in Installation, err error) {
 }
 
 // PrivateDir is the worktree's own folder among [Installation.Folders].
-func (s *Store) PrivateDir() string { return filepath.Dir(cache.SavedName(s.repo.GitDir)) }
+func (s *Store) PrivateDir() string { return filepath.Dir(index.SavedName(s.repo.GitDir)) }

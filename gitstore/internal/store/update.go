@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -65,10 +66,7 @@ func (s *Store) warmUp() error {
 	if !slow {
 		return nil
 	}
-	snap, err := s.refresh(nil)
-	if err == nil {
-		snap.Check()
-	}
+	_, err := s.refresh(nil)
 	return err
 }
 
@@ -140,8 +138,9 @@ func (s *Store) commit(ctx context.Context, lock *git.Lock, tx *Tx) (Written, er
 		w.Warnings = append(w.Warnings, "the change is committed, but git could not be read again: "+err.Error())
 		after = new(*snap)
 		s.mu.Lock()
-		after.Files = s.files.Reread(staged)
+		files, _ := s.files.Reread(snap.Heads.Own().Tasks, staged) // without them, the result shows the files from before
 		s.mu.Unlock()
+		after.Files = cmp.Or(files, snap.Files)
 	}
 	w.Snapshot = after
 	return w, nil

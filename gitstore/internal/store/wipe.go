@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 
 	"baton/gitstore/atomicfile"
-	"baton/gitstore/internal/cache"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/inuse"
 )
 
@@ -41,10 +41,10 @@ func (s *Store) Wipe(ctx context.Context) error {
 
 // savedCaches lists where each worktree's cache of files would be.
 func (s *Store) savedCaches() []string {
-	paths := []string{cache.SavedName(s.repo.CommonDir)}
+	paths := []string{index.SavedName(s.repo.CommonDir)}
 	linked, _ := os.ReadDir(filepath.Join(s.repo.CommonDir, "worktrees"))
 	for _, w := range linked {
-		paths = append(paths, cache.SavedName(filepath.Join(s.repo.CommonDir, "worktrees", w.Name())))
+		paths = append(paths, index.SavedName(filepath.Join(s.repo.CommonDir, "worktrees", w.Name())))
 	}
 	return paths
 }

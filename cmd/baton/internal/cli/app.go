@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -101,14 +100,7 @@ func (a *app) board() (*board.Board, error) {
 	}
 	opts := board.Options{Now: a.now, Watch: a.watch, Program: a.program}
 	if !a.watch {
-		opts.MapCache, opts.Progress = true, a.progress.Update
-	}
-	switch {
-	case a.getenv("GOGC") != "" || a.getenv("GOMEMLIMIT") != "":
-	case !a.watch:
-		putOffCollection()
-	default:
-		debug.SetGCPercent(50) // there may be a server for every agent, and most of its heap is the board
+		opts.Progress = a.progress.Update
 	}
 	given := a.givenDir()
 	b, err := board.Open(cmp.Or(given, "."), opts)
@@ -119,25 +111,9 @@ func (a *app) board() (*board.Board, error) {
 	return b, err
 }
 
-// putOffCollection lets the process reach 128 MB, not 4, before the first garbage
-// collection. Most of what a command allocates is the board, which it keeps.
-func putOffCollection() {
-	var past debug.GCStats
-	debug.ReadGCStats(&past)
-	if past.NumGC > 0 { // it may be past the limit, where the runtime would thrash
-		return
-	}
-	limit := debug.SetMemoryLimit(128 << 20)
-	percent := debug.SetGCPercent(-1)
-	runtime.AddCleanup(new([32]byte), func(struct{}) {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(limit)
-	}, struct{}{})
-}
-
 // call is a call by the repository's owner.
 func (a *app) call() board.Call {
-	return board.Call{Caller: access.Caller{Owner: true}, Agent: a.agent, Project: a.project, AllowSecret: a.allowSecret, Command: true, Prefixes: true, RelativeDates: true, Prefetch: a.json}
+	return board.Call{Caller: access.Caller{Owner: true}, Agent: a.agent, Project: a.project, AllowSecret: a.allowSecret, Command: true, Prefixes: true, RelativeDates: true}
 }
 
 // ask opens the board and calls one of its methods as the owner:

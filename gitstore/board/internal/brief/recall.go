@@ -111,7 +111,7 @@ func recollect(v *view.View, query *search.Query, limit int, weightyToo bool) (i
 	var holds []view.Entry
 	kinds := []string{"match", "blocked", "overdue", "ready"}
 	queues := []view.Best{{Limit: limit}, {Limit: limit}, {Limit: limit}, {Limit: limit}}
-	for e := range v.Visible() {
+	for e := range v.Pending() {
 		if !e.Unfinished() {
 			continue
 		}

@@ -97,7 +97,7 @@ func (t *teller) write(items []Recollection, d detail) {
 }
 
 func anyUnfinished(v *view.View) bool {
-	for e := range v.Visible() {
+	for e := range v.Pending() {
 		if e.Unfinished() {
 			return true
 		}

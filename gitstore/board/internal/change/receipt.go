@@ -8,6 +8,7 @@ import (
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/index"
 	"baton/schema"
 )
 
@@ -36,7 +37,7 @@ func SameRequest(old, now schema.Receipt, id string) error {
 // CreatedWith finds the task, in the trash or on another head too, that was filed
 // in the call's project with r's key.
 func (c *Change) CreatedWith(r schema.Receipt) (found view.Entry, ok bool) {
-	for e := range c.Entries() {
+	for _, e := range c.Candidates(1, index.FiledWith(r)) {
 		// Two clones may each have served the key; every retry must name the same task.
 		if e.Receipt != "" && e.Project == c.Project && e.Receipt.SameKey(r) && (!ok || e.ID < found.ID) {
 			found, ok = e, true
@@ -76,11 +77,12 @@ func (c *Change) StillToDo(receipts ...schema.Receipt) []string {
 // FiledWith lists, for each receipt, the latest task of the call's project that has it and passes a test, or "".
 func (c *Change) FiledWith(receipts []schema.Receipt, test func(view.Entry) bool) []string {
 	position := map[schema.Receipt]int{}
+	var terms []index.Term
 	for i, r := range receipts {
-		position[r] = i
+		position[r], terms = i, append(terms, index.FiledWith(r))
 	}
 	ids := make([]string, len(receipts))
-	for e := range c.Entries() {
+	for _, e := range c.Candidates(1, terms...) {
 		i, ok := position[e.Receipt]
 		if !ok || e.Project != c.Project || !test(e) {
 			continue

@@ -39,9 +39,6 @@ type Call struct {
 	Prefixes bool
 	// RelativeDates lets a date be given like "tomorrow", "friday 17:00" or "+3d".
 	RelativeDates bool
-	// Prefetch checks every file while a write waits for the disk. It changes no result, and
-	// saves time for a caller that will ask for Outcome.AllWarnings or Item.Ready.
-	Prefetch bool
 }
 
 const maxAgentName = 64

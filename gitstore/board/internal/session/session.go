@@ -28,7 +28,6 @@ type Session struct {
 	checkout *checkout
 	// unproven is set when the connection is confined to a project, has no token, and may give any name.
 	unproven bool
-	prefetch bool
 	// offer is set while a change is being agreed with the remote.
 	offer *share.Offer
 	// fetched means that this call has tried to bring the copy of the remote up to date.
@@ -41,7 +40,7 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Permit: p, Clone: c, prefetch: call.Prefetch, unproven: call.Caller.Project != "" && p.Caller.Agent == "" && p.Caller.Token == ""}
+	s := &Session{Permit: p, Clone: c, unproven: call.Caller.Project != "" && p.Caller.Agent == "" && p.Caller.Token == ""}
 	if err := s.checkName(); err != nil {
 		return nil, err
 	}
@@ -117,7 +116,7 @@ func (s *Session) usesOthersName(a live.Agent) bool {
 
 // Look returns the board as it is now.
 func (s *Session) Look(ctx context.Context) (*view.View, error) {
-	snap, err := s.checkout.View(ctx, (*store.Snapshot).Check)
+	snap, err := s.checkout.View(ctx, (*store.Snapshot).Sweep)
 	if err != nil {
 		return nil, answer.AsError(err)
 	}

@@ -65,9 +65,6 @@ type attempted struct {
 
 func (s *Session) attempt(ctx context.Context, rule func(*change.Change) error) (a attempted) {
 	a.Written, a.err = s.checkout.Update(ctx, func(tx *store.Tx) (ruleErr error) {
-		if s.prefetch {
-			go tx.Check()
-		}
 		v := s.viewOf(tx.Snapshot)
 		v.AsOf, a.ask = v.Now, share.Ask{}
 		a.Change, ruleErr = change.Run(ctx, v, tx, s.Live, rule)

@@ -10,6 +10,7 @@ import (
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/message"
 	"baton/schema"
@@ -65,8 +66,8 @@ func (w *Walker) heldAt(commits []history.Commit) (map[git.OID][]candidate, erro
 		return nil, nil
 	}
 	var files []string
-	for s := range w.v.Snap.Notable() {
-		if r := w.v.Snap.Task(s.ID); s.InProgress && r != nil {
+	for _, id := range w.v.Snap.Having(1, index.InProgress) {
+		if r := w.v.Snap.Task(id); r != nil && r.Task.Status == schema.InProgress {
 			files = append(files, r.File)
 		}
 	}

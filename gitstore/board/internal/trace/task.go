@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -113,7 +112,7 @@ func (w *Walker) suspects(ctx context.Context, e view.Entry) ([]history.Commit, 
 	ids, err := w.past.Naming(ctx, w.tips, message.Trailers(e.ID), e.CreatedAt)
 	if err == nil && WasWorkedOn(e) {
 		var more []git.OID
-		more, err = w.around(ctx, layout.FromTrash(strings.TrimPrefix(w.v.Item(e).File, layout.Path(""))), e.CreatedAt)
+		more, err = w.around(ctx, layout.FromTrash(layout.Below(w.v.Item(e).File)), e.CreatedAt)
 		ids = append(ids, more...)
 	}
 	commits := map[git.OID]history.Commit{}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -130,7 +131,7 @@ func (m *matcher) hasLabelParts(e Entry) bool {
 	})
 }
 
-func (m *matcher) Matches(e Entry) bool {
+func (m *matcher) matches(e Entry) bool {
 	return m.status(e) &&
 		is(m.Parent, e.Parent) && (m.Assignee == "" || strings.EqualFold(m.Assignee, e.Assignee)) && (m.since.IsZero() || !e.changedAt().Before(m.since)) &&
 		m.ownedAsAsked(e) && is(m.Scope, e.Scope) && is(m.Bucket, e.Bucket) && is(m.Team, e.Team) && is(m.CreatedBy, e.CreatedBy) &&
@@ -171,14 +172,12 @@ func (m *matcher) dueInTime(e Entry) bool {
 	return m.v.deadline(e.Due).Before(m.dueBefore)
 }
 
-func (m *matcher) All() []Entry {
-	var found []Entry
-	for e := range m.v.Visible() {
-		if m.Matches(e) {
-			found = append(found, e)
-		}
+// All yields the tasks that match, in no order.
+func (m *matcher) All() iter.Seq[Entry] {
+	if slices.Contains([]string{"", "ready", string(schema.Open), string(schema.InProgress), string(schema.Blocked)}, m.Status) {
+		return m.v.visibleAmong(m.v.withContested(m.v.Snap.Unfinished()), m.matches)
 	}
-	return found
+	return m.v.visibleAmong(m.v.Entries(), m.matches)
 }
 
 // SearchText is q.Text of e. Only a server searches often enough for keeping it to pay.

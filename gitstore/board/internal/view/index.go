@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"baton/gitstore/internal/cache"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/overlay"
 	"baton/gitstore/internal/record"
@@ -32,15 +32,15 @@ type Index struct {
 	// head, the remote or a lost hold bears on them. Package overlay decides how those are shown.
 	contested   func() map[string]Entry
 	allResolved atomic.Bool
-	// reshaped returns the ids of the contested tasks whose fields another head may have changed. The summary
-	// of the local file may be out of date for them, so a search by summaries must read them in full.
+	// reshaped returns the ids of the contested tasks whose fields another head may have changed. The index
+	// has only the local file's terms, so every search must consider these too.
 	reshaped func() []string
 
-	children  func() map[string][]string // by parent; finished and deleted ones too
-	knots     func() map[string]int      // of the graph waitsFor
-	Holds     func() []Entry
-	Deletions func() map[string]*schema.Deletion
-	Cycles    func() [][]string
+	// reshapedParts has their ids by parent.
+	reshapedParts func() map[string][]string
+	Holds         func() []Entry
+	Deletions     func() map[string]*schema.Deletion
+	Cycles        func() [][]string
 }
 
 // Next returns the index for a later snapshot. It reuses the tasks that ix has resolved, unless something that
@@ -64,15 +64,14 @@ func (ix *Index) Next(snap *store.Snapshot, remote *share.Known, seen *live.Seen
 func newIndex(snap *store.Snapshot, remote *share.Known, seen *live.Seen) *Index {
 	ix := &Index{Snap: snap, Remote: remote, Seen: seen, Lost: seen.Lost(), resolved: map[string]Entry{}}
 	ix.contested = sync.OnceValue(ix.resolveAll)
-	ix.children = sync.OnceValue(ix.findChildren)
-	ix.knots = sync.OnceValue(ix.findKnots)
+	ix.reshapedParts = sync.OnceValue(ix.findReshapedParts)
 	ix.reshaped = sync.OnceValue(func() []string { return snap.Heads.Reshaped(snap.Files) })
 	ix.Holds = sync.OnceValue(func() []Entry {
-		held := ix.among(snap.Notable(), func(s *cache.Summary) bool { return s.InProgress }, slices.Collect(maps.Keys(ix.contested())))
+		held := ix.entriesOf(append(snap.Having(1, index.InProgress), ix.contestedIDs()...))
 		return slices.DeleteFunc(held, func(e Entry) bool { return e.Deleted || e.Status != schema.InProgress })
 	})
 	ix.Deletions = sync.OnceValue(ix.findDeletions)
-	ix.Cycles = sync.OnceValue(func() [][]string { return ix.CyclesBehind(ix.Entries()) })
+	ix.Cycles = sync.OnceValue(func() [][]string { return ix.CyclesBehind(ix.withContested(snap.Unfinished())) })
 	return ix
 }
 
@@ -99,16 +98,19 @@ func (ix *Index) resolve(id string, local *record.Record) Entry {
 	return e
 }
 
-func (ix *Index) resolveAll() map[string]Entry {
-	all := map[string]Entry{}
-	sources := []iter.Seq[string]{slices.Values(ix.Snap.Heads.Contested(ix.Snap.Files)), maps.Keys(ix.Lost)}
+func (ix *Index) contestedIDs() []string {
+	ids := slices.AppendSeq(ix.Snap.Heads.Contested(ix.Snap.Files), maps.Keys(ix.Lost))
 	if ix.Remote != nil {
-		sources = append(sources, maps.Keys(ix.Remote.Tasks))
+		ids = slices.AppendSeq(ids, maps.Keys(ix.Remote.Tasks))
 	}
-	for _, ids := range sources {
-		for id := range ids {
-			all[id] = ix.resolve(id, ix.Snap.Task(id))
-		}
+	return ids
+}
+
+func (ix *Index) resolveAll() map[string]Entry {
+	ix.Snap.Sweep() // an uncommitted edit can make a task contested
+	all := map[string]Entry{}
+	for _, id := range ix.contestedIDs() {
+		all[id] = ix.resolve(id, ix.Snap.Task(id))
 	}
 	ix.allResolved.Store(true)
 	return all
@@ -121,7 +123,7 @@ func (ix *Index) Entry(id string) (Entry, bool) {
 		if e, ok := ix.contested()[id]; ok {
 			return e, e.Task != nil
 		}
-	} else if ix.Snap.Heads.Contests(id, local) || ix.Lost[id] != nil || ix.Remote.Entry(id) != nil {
+	} else if ix.Snap.Heads.Contests(ix.Snap.Files, id) || ix.Lost[id] != nil || ix.Remote.Entry(id) != nil {
 		e := ix.resolve(id, local)
 		return e, e.Task != nil
 	}
@@ -139,7 +141,7 @@ func (ix *Index) fileEntry(r *record.Record) Entry {
 // find the task.
 func (ix *Index) Committed(id string) (Entry, bool) {
 	local := ix.Snap.Task(id)
-	if !ix.Snap.Heads.Edited(id, local) {
+	if !ix.Snap.IsEdited(id) {
 		return ix.Entry(id)
 	}
 	t := overlay.Of(ix.input(id, local, false))
@@ -147,9 +149,11 @@ func (ix *Index) Committed(id string) (Entry, bool) {
 }
 
 // Entries yields every task, deleted ones too, in no order.
-func (ix *Index) Entries() iter.Seq[Entry] {
+func (ix *Index) Entries() iter.Seq[Entry] { return ix.withContested(ix.Snap.Tasks()) }
+
+// withContested yields the entries of some of this checkout's tasks, and of all that are contested.
+func (ix *Index) withContested(tasks iter.Seq[*record.Record]) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		tasks := ix.Snap.Tasks()
 		contested := ix.contested()
 		for r := range tasks {
 			if _, ok := contested[r.ID]; !ok && !yield(ix.fileEntry(r)) {
@@ -164,20 +168,13 @@ func (ix *Index) Entries() iter.Seq[Entry] {
 	}
 }
 
-// Candidates narrows a search without reading every task in full. It lists the tasks whose summary passes the
-// test, and all whose summary may be out of date. The caller must test each one again.
-func (ix *Index) Candidates(test func(*cache.Summary) bool) []Entry {
-	return ix.among(ix.Snap.Summaries(), test, ix.reshaped())
+// Candidates lists, by id, the tasks that may have at least some number of terms. The caller must test each one.
+func (ix *Index) Candidates(atLeast int, terms ...index.Term) []Entry {
+	return ix.entriesOf(append(ix.Snap.Having(atLeast, terms...), ix.reshaped()...))
 }
 
-// among lists, by id, the tasks of those summaries that pass a test, and those with the ids in also.
-func (ix *Index) among(summaries iter.Seq[*cache.Summary], test func(*cache.Summary) bool, also []string) (found []Entry) {
-	ids := slices.Clone(also)
-	for s := range summaries {
-		if test(s) {
-			ids = append(ids, s.ID)
-		}
-	}
+// entriesOf lists the tasks that have one of ids, in order of id. It sorts its argument.
+func (ix *Index) entriesOf(ids []string) (found []Entry) {
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		if e, ok := ix.Entry(id); ok {
@@ -187,34 +184,25 @@ func (ix *Index) among(summaries iter.Seq[*cache.Summary], test func(*cache.Summ
 	return found
 }
 
-// findChildren maps each parent to the ids of its parts. A task whose parent another head has changed is
-// listed under both, so callers check its Parent.
-func (ix *Index) findChildren() map[string][]string {
-	children := map[string][]string{}
-	for s := range ix.Snap.Notable() {
-		children[s.Parent] = append(children[s.Parent], s.ID)
+func (ix *Index) findReshapedParts() map[string][]string {
+	parts := map[string][]string{}
+	for _, e := range ix.Candidates(1) {
+		parts[e.Parent] = append(parts[e.Parent], e.ID)
 	}
-	for _, id := range ix.reshaped() {
-		if e, ok := ix.Entry(id); ok && (e.Local == nil || e.Local.Task.Parent != e.Parent) {
-			children[e.Parent] = append(children[e.Parent], id)
-		}
-	}
-	delete(children, "")
-	for parent, ids := range children {
-		slices.Sort(ids)
-		children[parent] = slices.Compact(ids)
-	}
-	return children
+	return parts
 }
 
 // ChildrenOf lists the tasks outside the trash whose parent is id.
-func (ix *Index) ChildrenOf(id string) (children []Entry) {
-	for _, child := range ix.children()[id] {
-		if e, ok := ix.Entry(child); ok && !e.Deleted && e.Parent == id {
-			children = append(children, e)
-		}
+func (ix *Index) ChildrenOf(id string) []Entry {
+	parts := ix.entriesOf(append(ix.Snap.Having(1, index.PartOf(id)), ix.reshapedParts()[id]...))
+	return slices.DeleteFunc(parts, func(e Entry) bool { return e.Deleted || e.Parent != id })
+}
+
+func (ix *Index) childIDs(id string) (ids []string) {
+	for _, child := range ix.ChildrenOf(id) {
+		ids = append(ids, child.ID)
 	}
-	return children
+	return ids
 }
 
 // living returns the task with this id for a search for cycles, or nil if it is missing or deleted. Whatever
@@ -228,11 +216,6 @@ func (ix *Index) living(id string) *schema.Task {
 	default:
 		return e.Task
 	}
-}
-
-// parts yields the tasks that have a parent.
-func (ix *Index) parts() iter.Seq[string] {
-	return slices.Values(slices.Concat(slices.Collect(maps.Values(ix.children()))...))
 }
 
 // findDeletions maps each id to the latest deletion that names it.

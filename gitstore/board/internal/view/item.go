@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"baton/gitstore/board/internal/answer"
-	"baton/gitstore/internal/cache"
+	"baton/gitstore/internal/index"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -105,7 +105,7 @@ func (v *View) PartOf(e Entry) *answer.Aim {
 
 // Dependents lists the tasks that depend on e, as Shown does.
 func (v *View) Dependents(e Entry) []Entry {
-	return v.Shown(slices.DeleteFunc(v.Candidates(cache.MayDependOn(e.ID)), func(other Entry) bool { return !slices.Contains(other.DependsOn, e.ID) }))
+	return v.Shown(slices.DeleteFunc(v.Candidates(1, index.DependsOn(e.ID)), func(other Entry) bool { return !slices.Contains(other.DependsOn, e.ID) }))
 }
 
 // Shown puts those of entries that the caller sees, outside the trash, in list order.

@@ -80,7 +80,6 @@ func (v *View) KeepHiddenLinks(old, task *schema.Task) {
 func (v *View) CheckCycles(tasks ...*schema.Task) error {
 	type edge struct{ field, from, to string }
 	var added []edge
-	var starts []string
 	for _, t := range tasks {
 		old := &schema.Task{}
 		if e, ok := v.Entry(t.ID); ok {
@@ -94,15 +93,11 @@ func (v *View) CheckCycles(tasks ...*schema.Task) error {
 		if t.Parent != "" && t.Parent != old.Parent {
 			added = append(added, edge{"parent", t.Parent, t.ID})
 		}
-		starts = append(starts, t.ID)
 	}
-	if len(added) == 0 {
-		return nil
-	}
-	g := graph.WaitsWith(v.living, v.parts(), tasks...)
-	knot := graph.Knots(starts, g.From)
+	g := graph.WaitsWith(v.living, v.childIDs, tasks...)
+	knots := graph.NewKnots(g.From)
 	for _, e := range added {
-		if k, ok := knot[e.from]; e.from == e.to || ok && k == knot[e.to] {
+		if knots.Ties(e.from, e.to) {
 			cycle := append([]string{e.from}, graph.Route(e.to, e.from, g.From)...)
 			return answer.Errorf(answer.Invalid, e.field, "that would close a cycle, in which each task waits for the next (a parent waits for its children): %s", v.ShowCycle(cycle))
 		}
@@ -132,14 +127,11 @@ func (v *View) ShowCycle(cycle []string) string {
 func (ix *Index) CyclesBehind(entries iter.Seq[Entry]) [][]string {
 	var cycles [][]string
 	var starts []string
-	children := ix.children()
 	for e := range entries {
 		if !e.Unfinished() {
 			continue
 		}
-		if len(e.DependsOn) > 0 || children[e.ID] != nil {
-			starts = append(starts, e.ID)
-		}
+		starts = append(starts, e.ID)
 		if e.Parent == e.ID || slices.Contains(e.DependsOn, e.ID) {
 			cycles = append(cycles, []string{e.ID, e.ID})
 		}
@@ -153,12 +145,9 @@ func (ix *Index) CyclesBehind(entries iter.Seq[Entry]) [][]string {
 		for i := range ids {
 			ids[i], _ = ix.Dependency(ids[i])
 		}
-		for _, child := range ix.ChildrenOf(id) {
-			ids = append(ids, child.ID)
-		}
-		return ids
+		return append(ids, ix.childIDs(id)...)
 	}
-	knot := graph.Knots(starts, from)
+	knot := graph.NewKnots(from, starts...).Found
 	shown := map[int]bool{}
 	for _, id := range slices.Sorted(maps.Keys(knot)) {
 		if k := knot[id]; !shown[k] {

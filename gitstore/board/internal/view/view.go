@@ -11,6 +11,7 @@ import (
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/permit"
+	"baton/gitstore/internal/graph"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/store"
 	"baton/schema"
@@ -34,6 +35,7 @@ type View struct {
 	Server bool
 
 	restraints map[string]string
+	knots      *graph.Knots // of the graph waitsFor
 	urgent     map[string]schema.Priority
 }
 
@@ -42,9 +44,18 @@ func (v *View) Lease() time.Duration { return cmp.Or(v.Snap.Config.Lease, defaul
 
 // Visible yields the tasks that the caller sees, deleted ones too, in no order.
 func (v *View) Visible() iter.Seq[Entry] {
+	return v.visibleAmong(v.Entries(), func(Entry) bool { return true })
+}
+
+// Pending is Visible for the tasks that are unfinished, or finished only on a branch that has not been merged.
+func (v *View) Pending() iter.Seq[Entry] {
+	return v.visibleAmong(v.withContested(v.Snap.Unfinished()), Entry.pending)
+}
+
+func (v *View) visibleAmong(entries iter.Seq[Entry], wanted func(Entry) bool) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		for e := range v.Entries() {
-			if v.Sees(e.Project) && !yield(e) {
+		for e := range entries {
+			if wanted(e) && v.Sees(e.Project) && !yield(e) {
 				return
 			}
 		}

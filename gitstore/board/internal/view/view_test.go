@@ -40,7 +40,7 @@ func viewOf(t *testing.T, tasks files) *View {
 			t.Error(err)
 		}
 	})
-	snap, err := s.View(t.Context(), (*store.Snapshot).Check)
+	snap, err := s.View(t.Context(), (*store.Snapshot).Sweep)
 	if err != nil {
 		t.Fatal(err)
 	}

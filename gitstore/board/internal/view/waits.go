@@ -2,7 +2,6 @@ package view
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -116,7 +115,10 @@ func (v *View) heldBack(e Entry) (ancestor Entry, causes []string) {
 			return ancestor, []string{id}
 		}
 		for dep := range v.unmet(ancestor) {
-			if knots := v.knots(); dep != e.ID && (knots[dep] == 0 || knots[dep] != knots[e.ID]) {
+			if v.knots == nil {
+				v.knots = graph.NewKnots(v.waitsFor)
+			}
+			if !v.knots.Ties(dep, e.ID) {
 				causes = append(causes, dep)
 			}
 		}
@@ -164,18 +166,12 @@ func (ix *Index) edgesOf(e Entry, isGate bool) (ids []string) {
 		ids = slices.Collect(ix.unmet(e))
 	}
 	if e.Unfinished() && !isGate {
-		for _, child := range ix.ChildrenOf(e.ID) {
-			ids = append(ids, child.ID)
-		}
+		ids = append(ids, ix.childIDs(e.ID)...)
 	}
 	if e.Parent != "" && (isGate || e.Unfinished()) {
 		ids = append(ids, gate+e.Parent)
 	}
 	return ids
-}
-
-func (ix *Index) findKnots() map[string]int {
-	return graph.Knots(slices.Collect(maps.Keys(ix.children())), ix.waitsFor)
 }
 
 // urgency maps each task that an urgent task waits for, directly or not, to the highest priority among the
@@ -194,7 +190,7 @@ func (v *View) urgency() map[string]schema.Priority {
 			}
 		}
 	}
-	for e := range v.Visible() {
+	for e := range v.Pending() {
 		if e.Priority >= schema.Urgent && e.Unfinished() && !v.Foreign(e) && !v.Deferred(e) {
 			spread(v.edgesOf(e, false), e.Priority)
 		}
@@ -218,7 +214,7 @@ func (v *View) Progress(e Entry) (p answer.Progress) {
 // Landed reports whether the default branch has e's state.
 func (ix *Index) Landed(e Entry) bool {
 	if ix.Snap.OnDefault() && e.Heads == uncontested { // then it is the default branch's file, if that is committed
-		return !ix.Snap.Heads.Edited(e.ID, e.Local)
+		return !ix.Snap.IsEdited(e.ID)
 	}
 	committed := overlay.StateOf(ix.input(e.ID, e.Local, false))
 	return committed.Landed && committed.SameMove(e.State)

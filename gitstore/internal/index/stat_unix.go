@@ -1,6 +1,6 @@
 //go:build unix
 
-package cache
+package index
 
 import (
 	"io/fs"
@@ -9,12 +9,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// statIn is lstat relative to an open folder, which spares the kernel the path.
-func statIn(dir *os.File, local bool) func(name string) (stat, error) {
+// statIn is lstat relative to an open folder, which spares the kernel the path to it.
+func statIn(dir *os.File) func(name string) (stat, error) {
 	fd := int(dir.Fd())
-	if local {
-		return func(name string) (stat, error) { return localStatAt(fd, name) }
-	}
 	return func(name string) (stat, error) { return statAt(fd, name) }
 }
 
@@ -25,10 +22,6 @@ func statAt(fd int, name string) (stat, error) {
 	if err := unix.Fstatat(fd, name, &st, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return stat{}, err
 	}
-	return statOf(&st), nil
-}
-
-func statOf(st *unix.Stat_t) stat {
 	s := stat{size: st.Size, mtime: st.Mtim.Nano(), ctime: st.Ctim.Nano(), inode: int64(st.Ino), mode: fs.ModeIrregular}
 	switch st.Mode & unix.S_IFMT {
 	case unix.S_IFREG:
@@ -38,5 +31,5 @@ func statOf(st *unix.Stat_t) stat {
 	case unix.S_IFLNK:
 		s.mode = fs.ModeSymlink
 	}
-	return s
+	return s, nil
 }

@@ -1,4 +1,4 @@
-package cache
+package index
 
 import (
 	"io/fs"

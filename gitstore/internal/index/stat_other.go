@@ -1,13 +1,13 @@
 //go:build !unix
 
-package cache
+package index
 
 import (
 	"os"
 	"path/filepath"
 )
 
-func statIn(dir *os.File, _ bool) func(name string) (stat, error) {
+func statIn(dir *os.File) func(name string) (stat, error) {
 	return func(name string) (stat, error) { return lstat(filepath.Join(dir.Name(), name)) }
 }
 

@@ -1,4 +1,4 @@
-package cache
+package index
 
 import (
 	"fmt"
@@ -11,13 +11,11 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unsafe"
 
 	"baton/gitstore/gittest"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/record"
-	"baton/gitstore/internal/watch"
 )
 
 func TestMain(m *testing.M) {
@@ -33,18 +31,50 @@ type world struct {
 	*testing.T
 	*rand.Rand
 	repo  *git.Repo
+	git   *gittest.Repo
+	tree  git.OID // the tasks folder of HEAD
 	ticks int64
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{T: t, Rand: rand.New(rand.NewPCG(seed, 0))}
 	var err error
-	w.repo, err = git.Open(gittest.New(t).Dir)
+	w.git = gittest.New(t)
+	w.repo, err = git.Open(w.git.Dir)
 	w.must(err)
 	for i := range 60 {
 		w.write(fmt.Sprintf("%c/%[1]c%d.yaml", 'a'+i%2, i), "title: Old\n")
 	}
+	w.commit()
+	w.commit() // so that there is one to reset to
 	return w
+}
+
+func (w *world) commit() {
+	w.git.Git("add", "-A")
+	w.git.Git("commit", "--allow-empty", "-m", "Change the tasks")
+	w.readTree()
+}
+
+func (w *world) readTree() {
+	var err error
+	w.tree, err = git.ParseOID(strings.TrimSpace(w.git.Git("rev-parse", "HEAD:"+layout.Dir)))
+	w.must(err)
+}
+
+func (w *world) refresh(x *Index) *Files {
+	w.Helper()
+	files, err := x.Refresh(w.tree)
+	w.must(err)
+	return files
+}
+
+// uncommitted asks git which files differ from HEAD.
+func (w *world) uncommitted() (files []string) {
+	for line := range strings.Lines(w.git.Git("status", "--porcelain", "--no-renames", "--untracked-files=all")) {
+		files = append(files, layout.Below(strings.Fields(line)[1]))
+	}
+	return frequent(files, 1)
 }
 
 func (w *world) must(err error) {
@@ -77,7 +107,7 @@ func (w *world) remove(path string) {
 	w.touch(filepath.Dir(path))
 }
 
-func (w *world) open(opts Options) *Cache {
+func (w *world) open(opts Options) *Index {
 	c := New(w.repo, opts)
 	c.now = func() time.Time { return time.Now().Add(time.Hour) }
 	return c
@@ -106,33 +136,42 @@ func titleOf(f *record.Record) string {
 }
 
 // wantCurrent asks for some single files, and then for all.
-func (w *world) wantCurrent(what string, c *Cache) {
+func (w *world) wantCurrent(what string, c *Index) {
 	w.Helper()
-	files, err := c.Refresh()
-	w.must(err)
+	files := w.refresh(c)
 	want, got := w.titles(), map[string]string{}
+	uncommitted := w.uncommitted()
+	// Before any file is asked for, a search must find all that is committed.
+	found := files.Having(1, Word("new"))
+	for path, title := range want {
+		if title == "New" && !slices.Contains(uncommitted, path) && !slices.Contains(found, idOf(path)) {
+			w.Fatalf("%s does not find the committed title of %s", what, path)
+		}
+	}
 	for _, path := range slices.Sorted(maps.Keys(want)) {
 		if w.IntN(10) == 0 && titleOf(files.At(path)) != want[path] {
 			w.Fatalf("%s has %q in %s, want %q", what, titleOf(files.At(path)), path, want[path])
 		}
 	}
 	for r := range files.Tasks() {
-		for _, part := range r.Files() {
+		for _, part := range slices.Concat(r.Files(), r.Namesakes) {
 			got[part.File] = titleOf(part)
 		}
 	}
 	for _, p := range files.Problems() {
 		if p.Kind == "unreadable" {
-			got[strings.TrimPrefix(p.File, layout.Path(""))] = unreadable
+			got[layout.Below(p.File)] = unreadable
 		}
 	}
 	if !maps.Equal(got, want) {
 		w.Fatalf("%s has\n%v\nwant\n%v", what, got, want)
 	}
-	for s := range files.Summaries() {
-		if !slices.ContainsFunc(files.Task(s.ID).Files(), func(r *record.Record) bool { return r.Task.Title == s.Title }) {
-			w.Fatalf("%s has the stale summary %+v", what, s)
-		}
+	var edited []string
+	for _, edit := range files.Edits() {
+		edited = append(edited, edit.Path)
+	}
+	if edited = frequent(edited, 1); !slices.Equal(edited, uncommitted) {
+		w.Fatalf("%s has the edits %v, and git %v", what, edited, uncommitted)
 	}
 }
 
@@ -141,7 +180,7 @@ func (w *world) changeSomething() {
 	old := paths[w.IntN(len(paths))]
 	name := fmt.Sprintf("%c%d.yaml", 'a'+w.IntN(3), w.IntN(300))
 	fresh := []string{layout.Sharded(name), layout.Sharded(name), name, "trash/" + name, "a/deep/" + name, "b/" + strings.Repeat("long", 20) + name}[w.IntN(6)]
-	switch w.IntN(12) {
+	switch w.IntN(16) {
 	case 0, 1, 2:
 		w.write(old, "title: "+[]string{"Old", "New"}[w.IntN(2)]+"\n")
 	case 3, 4, 5:
@@ -152,6 +191,13 @@ func (w *world) changeSomething() {
 		w.write(old, "title: [\n")
 	case 8:
 		w.remove([]string{"c", "trash", "a/deep"}[w.IntN(3)])
+	case 9, 10:
+		w.commit()
+	case 11:
+		w.git.Git("checkout", "--", layout.Dir)
+	case 12:
+		w.git.Git("reset", []string{"--hard", "--mixed"}[w.IntN(2)], "HEAD@{1}")
+		w.readTree()
 	default:
 		for path, title := range w.titles() {
 			if title == unreadable {
@@ -163,7 +209,8 @@ func (w *world) changeSomething() {
 
 // damage replaces the saved cache with one that has a wrong byte.
 func (w *world) damage() {
-	name := filepath.Join(w.repo.GitDir, savedName)
+	names, _ := filepath.Glob(SavedName(w.repo.GitDir) + "*")
+	name := names[w.IntN(len(names))]
 	data, err := os.ReadFile(name)
 	w.must(err)
 	data[w.IntN(len(data))] ^= 1 << w.IntN(8)
@@ -171,25 +218,23 @@ func (w *world) damage() {
 	w.must(os.WriteFile(name, data, 0o666))
 }
 
-func TestEveryKindOfCacheAgreesWithTheFiles(t *testing.T) {
+func TestEveryKindOfIndexAgreesWithTheFiles(t *testing.T) {
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t, seed)
 			scanning, watching := w.open(Options{}), w.open(Options{Watch: true})
 			defer watching.Close(true)
-			for step := range 120 {
+			for step := range 80 {
 				w.changeSomething()
-				w.wantCurrent("a long-lived cache", scanning)
-				w.wantCurrent("a watching cache", watching)
-
-				command := w.open(Options{Map: step%2 == 0})
-				w.wantCurrent("a new cache", command)
-				saver := []*Cache{command, scanning, watching}[w.IntN(3)]
-				if step == 0 || w.IntN(4) == 0 {
-					saver.unsaved.Store(100)
-					saver.saveIfWorthIt()
+				command := w.open(Options{})
+				for i, x := range []*Index{scanning, watching, command} {
+					w.refresh(x)
+					if step%3 != 0 { // some calls look at no file
+						w.wantCurrent([]string{"a long-lived index", "a watching index", "a new index"}[i], x)
+					}
 				}
+				[]*Index{command, command, scanning}[w.IntN(3)].Close(true)
 				if w.IntN(10) == 0 {
 					w.damage()
 				}
@@ -205,43 +250,57 @@ func TestAFolderThatChangedInThisTickIsListedAgain(t *testing.T) {
 	w.must(err)
 	c.now = func() time.Time { return time.Unix(0, st.ctime) }
 	w.wantCurrent("the cache", c)
-	if at := c.latest.byPrefix()["a/"].listedAt; at != (stat{}) {
-		t.Errorf("the folder's stat is trusted: %+v", at)
+	if c.latest.folders["a/"].settled {
+		t.Error("the folder's stat is trusted")
 	}
 }
 
-func TestABoardAtRestIsNeitherListedNorRead(t *testing.T) {
+func TestACallReadsOnlyWhatHasChangedOrIsAskedFor(t *testing.T) {
 	w := newWorld(t, 0)
 	first := w.open(Options{})
-	w.wantCurrent("the first cache", first)
+	w.wantCurrent("the first index", first)
 	first.Close(true)
+	read := func(files *Files) []string { return slices.Sorted(maps.Keys(files.recent)) }
 
-	second := w.open(Options{})
-	w.wantCurrent("the second cache", second)
-	if n := second.unsaved.Load(); n != 0 {
-		t.Errorf("%d files were read again", n)
+	atRest := w.refresh(w.open(Options{}))
+	atRest.Sweep()
+	if got := read(atRest); got != nil || atRest.unsaved {
+		t.Errorf("a board at rest was listed or read again: %v", got)
 	}
-	saved := second.load()["a/"]
-	again, err := second.listFolder("a/", saved, watch.Local(w.full("")))
-	w.must(err)
-	if listed := unsafe.StringData(again.listing) != unsafe.StringData(saved.listing); listed == watch.Local(w.full("")) {
-		t.Errorf("listed = %v on a file system with local = %[1]v", listed)
+
+	w.write("a/a0.yaml", "title: Committed\n")
+	w.commit()
+	w.write("a/a2.yaml", "title: Asked for\n")
+	w.write("a/a4.yaml", "title: Not asked for\n")
+	w.write("b/b99.yaml", "title: New\n")
+	files := w.refresh(w.open(Options{}))
+	if title := files.Task("a2").Task.Title; title != "Asked for" {
+		t.Errorf("a2 has the title %q", title)
+	}
+	if got, want := read(files), []string{"a0", "a2", "b99"}; !slices.Equal(got, want) {
+		t.Errorf("read %v, want %v", got, want)
+	}
+
+	w.write("a/a2.yaml", "title: Changed again\n")
+	files.Sweep()
+	if asked, swept := files.Task("a2").Task.Title, files.Task("a4").Task.Title; asked != "Asked for" || swept != "Not asked for" {
+		t.Errorf("after a sweep the titles are %q and %q", asked, swept)
 	}
 }
 
-func TestOnlyTheFilesAskedForAreRead(t *testing.T) {
+func TestAnIndexWhoseTreeWasPrunedIsMadeAnew(t *testing.T) {
 	w := newWorld(t, 0)
-	c := w.open(Options{})
-	files, err := c.Refresh()
+	w.write("a/a0.yaml", "title: New\n")
+	w.commit()
+	w.refresh(w.open(Options{}))
+	w.git.Git("reset", "--hard", "HEAD^")
+	w.git.Git("reflog", "expire", "--expire=now", "--all")
+	w.git.Git("gc", "--prune=now")
+	w.readTree()
+	var err error
+	w.repo, err = git.Open(w.git.Dir) // which has no objects in memory
 	w.must(err)
-	if files.Task("a4") == nil || files.Task("a5") != nil || c.unsaved.Load() != 1 {
-		t.Errorf("%d files were read", c.unsaved.Load())
-	}
-	w.write("a/a4.yaml", "title: New\n")
-	files.Check()
-	if title := files.Task("a4").Task.Title; title != "Old" {
-		t.Errorf("a file that had been read changed to %q", title)
-	}
+	w.wantCurrent("the index", w.open(Options{}))
 }
 
 func TestAFolderThatCannotBeReadIsOneProblemUntilItCan(t *testing.T) {
@@ -253,8 +312,7 @@ func TestAFolderThatCannotBeReadIsOneProblemUntilItCan(t *testing.T) {
 	if _, err := os.ReadDir(w.full("a")); err == nil {
 		t.Skip("permissions do not bind this user")
 	}
-	files, err := c.Refresh()
-	w.must(err)
+	files := w.refresh(c)
 	if tasks, problems := slices.Collect(files.Tasks()), files.Problems(); len(tasks) != 30 || len(problems) != 1 || problems[0].File != ".tasks/a" {
 		t.Fatalf("%d tasks and %v", len(tasks), problems)
 	}

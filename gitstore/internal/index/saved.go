@@ -1,0 +1,105 @@
+package index
+
+import (
+	"math"
+	"path/filepath"
+	"slices"
+
+	"baton/gitstore/internal/codec"
+	"baton/gitstore/internal/git"
+)
+
+// The index is saved in two files of one form. The first has the base table, and is written at a fold. The
+// second has the recent entries, and counts only beside the base table whose stamp it bears. Either file is
+// true of the tree that it names, so it does not matter which of several processes has saved last.
+const (
+	savedKind    = "baton tasks 4"
+	savedName    = "baton/tasks.cache" // in the worktree's git folder, so that it goes when the worktree does
+	recentSuffix = ".recent"
+)
+
+// SavedName is the path of the saved index of the worktree with that git folder.
+func SavedName(gitDir string) string { return filepath.Join(gitDir, savedName) }
+
+// Cold reports whether the next Refresh is likely to read every file.
+func (x *Index) Cold() bool {
+	_, err := lstat(SavedName(x.repo.GitDir))
+	return x.latest == nil && err != nil
+}
+
+// load reads the saved index. A new worktree starts from another's: its files have other stats, but mostly the
+// same bytes, and so need no parsing.
+func (x *Index) load() *state {
+	own := SavedName(x.repo.GitDir)
+	s := x.loadFile(own)
+	if s == nil {
+		others, _ := filepath.Glob(filepath.Join(x.repo.CommonDir, "worktrees", "*", savedName))
+		for _, name := range slices.Insert(others, 0, SavedName(x.repo.CommonDir)) {
+			if s = x.loadFile(name); s != nil {
+				x.mustFold.Store(true)
+				return s
+			}
+		}
+		return x.emptyState()
+	}
+	if recent := x.loadFile(own + recentSuffix); recent != nil && recent.base.stamp == s.base.stamp {
+		for _, e := range recent.all() {
+			s.put(e)
+		}
+		s.tree, s.folders, s.unsaved = recent.tree, recent.folders, false
+	}
+	return s
+}
+
+// loadFile returns nil if the file is missing or damaged.
+func (x *Index) loadFile(name string) *state {
+	parts := codec.Load(name, savedKind, !x.opts.Watch)
+	if len(parts) != 2 {
+		return nil
+	}
+	r, s := parts[0].Open(), x.emptyState()
+	t := &table{disk: x.disk, stamp: r.String(), rows: r.String(), starts: r.String(), postings: r.String(), packed: parts[1]}
+	s.base, s.tree = t.ready(), git.OID(r.String())
+	for range r.Len() {
+		prefix := r.String()
+		s.folders[prefix] = folder{stat: readStat(r), settled: r.Bool(), within: r.Strings()}
+	}
+	if !r.OK() {
+		return nil
+	}
+	return s
+}
+
+// isTimeToFold weighs two costs: every call loads the recent entries, and a fold writes all entries anew.
+func (s *state) isTimeToFold() bool { return len(s.recent) > 16+int(math.Sqrt(float64(s.base.size()))) }
+
+// fold makes one table of all entries, and saves it.
+func (s *state) fold() {
+	s.base = s.disk.tableOf(slices.DeleteFunc(s.all(), func(e entry) bool { return !e.present() && e.committed == "" }))
+	s.base.post()
+	s.recent, s.terms, s.unsaved = map[string][]entry{}, map[Term][]string{}, false
+	s.disk.mustFold.Store(false)
+	s.save("", s.base)
+	s.base.packed = "" // a table that has just been made has all its records unpacked
+}
+
+// save writes one of the two files. A board that was never folded is too small to need them.
+func (s *state) save(suffix string, t *table) {
+	gitDir := s.disk.repo.GitDir
+	if _, err := lstat(gitDir); err != nil || s.base.size() == 0 { // the worktree may have been removed
+		return
+	}
+	head := codec.Seal(func(w *codec.Writer) {
+		for _, text := range []string{s.base.stamp, t.rows, t.starts, t.postings, string(s.tree)} {
+			w.String(text)
+		}
+		w.Len(len(s.folders))
+		for prefix, f := range s.folders {
+			w.String(prefix)
+			writeStat(w, f.stat)
+			w.Bool(f.settled)
+			w.Strings(f.within)
+		}
+	})
+	_ = codec.Save(SavedName(gitDir)+suffix, savedKind, head, t.packed) // without it the next process is only slower
+}

@@ -1,0 +1,189 @@
+package index
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/binary"
+	"io/fs"
+	"iter"
+	"os"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"baton/gitstore/internal/codec"
+	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/layout"
+	"baton/gitstore/internal/record"
+)
+
+// table is entries in order of id, in the form in which they are saved. It is searched and read in place, so
+// that loading it costs little more than its checksum.
+type table struct {
+	disk *disk
+	// stamp is random, and tells this table from any other.
+	stamp string
+	// rows has the entries end to end, and starts where each begins, in four bytes.
+	rows, starts string
+	// postings has a term and a row that has it, in four bytes each, for every such pair in order.
+	postings string
+	// packed has the rows' records end to end. Each is sealed by itself, so that one can be read without the rest.
+	packed            codec.Part
+	records           []atomic.Pointer[record.Record]
+	tasks, unfinished func() []*record.Record
+	// byID has the tasks that either of those has listed. A pass over them looks up many.
+	byID atomic.Pointer[map[string]*record.Record]
+}
+
+func (t *table) ready() *table {
+	t.records = make([]atomic.Pointer[record.Record], t.size())
+	t.tasks = sync.OnceValue(func() []*record.Record { return t.tasksWith(ofKind(layout.Task)) })
+	t.unfinished = sync.OnceValue(func() []*record.Record { return t.tasksWith(unfinished) })
+	return t
+}
+
+// tableOf returns a table of some entries, which it sorts. It has no postings yet.
+func (d *disk) tableOf(entries []entry) *table {
+	slices.SortFunc(entries, func(a, b entry) int {
+		return cmp.Or(cmp.Compare(idOf(a.file), idOf(b.file)), cmp.Compare(a.file, b.file))
+	})
+	parallel(len(entries), func(i int) { entries[i].packed = pack(d.recordOf(entries[i]), entries[i].blob) })
+	var rows codec.Writer
+	var starts []byte
+	var packed strings.Builder
+	for _, e := range entries {
+		starts = binary.BigEndian.AppendUint32(starts, uint32(rows.Size()))
+		writeEntry(&rows, e, packed.Len())
+		packed.WriteString(string(e.packed))
+	}
+	t := (&table{disk: d, stamp: rand.Text(), rows: rows.Text(), starts: string(starts), packed: codec.Part(packed.String())}).ready()
+	for i, e := range entries {
+		t.records[i].Store(d.recordOf(e))
+	}
+	return t
+}
+
+// post fills in the postings.
+func (t *table) post() {
+	pairs := make([][]uint64, t.size())
+	parallel(len(pairs), func(row int) {
+		e := t.entry(row)
+		for _, term := range t.disk.termsOf(e, row > 0 && idOf(t.entry(row-1).file) == idOf(e.file)) {
+			pairs[row] = append(pairs[row], uint64(term)<<32|uint64(row))
+		}
+	})
+	var postings []byte
+	for _, pair := range frequent(slices.Concat(pairs...), 1) {
+		postings = binary.BigEndian.AppendUint64(postings, pair)
+	}
+	t.postings = string(postings)
+}
+
+// pack is "" for the config and for a file that cannot be read. Those are few, and each process reads them afresh.
+func pack(r *record.Record, blob git.OID) codec.Part {
+	if r == nil || r.Err != nil || r.Kind == layout.Config || r.Blob != blob {
+		return ""
+	}
+	return codec.Seal(func(w *codec.Writer) { w.Record(r) })
+}
+
+func writeEntry(w *codec.Writer, e entry, packedAt int) {
+	w.String(e.file)
+	w.String(string(e.committed))
+	w.String(string(e.blob))
+	writeStat(w, e.stat)
+	w.Bool(e.present())
+	w.Int(int64(packedAt))
+	w.Int(int64(len(e.packed)))
+}
+
+func (t *table) entry(row int) entry {
+	r := codec.Read(t.rows[numberAt(t.starts, row):])
+	e := entry{file: r.String(), committed: git.OID(r.String()), blob: git.OID(r.String()), stat: readStat(&r)}
+	if r.Bool() {
+		e.record = &t.records[row]
+	}
+	if from, size := r.Int(), r.Int(); from+size <= int64(len(t.packed)) {
+		e.packed = t.packed[from : from+size]
+	}
+	return e
+}
+
+func writeStat(w *codec.Writer, st stat) {
+	for _, n := range [...]int64{st.size, st.mtime, st.ctime, st.inode, int64(st.mode)} {
+		w.Int(n)
+	}
+}
+
+func readStat(r *codec.Reader) stat {
+	return stat{size: r.Int(), mtime: r.Int(), ctime: r.Int(), inode: r.Int(), mode: fs.FileMode(r.Int())}
+}
+
+// numberAt reads the ith of the four-byte numbers in s.
+func numberAt(s string, i int) uint32 { return binary.BigEndian.Uint32([]byte(s[4*i : 4*i+4])) }
+
+func (t *table) size() int { return len(t.starts) / 4 }
+
+// rowsWith yields the rows that have a term, in order.
+func (t *table) rowsWith(term Term) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		count := len(t.postings) / 8
+		i := sort.Search(count, func(i int) bool { return Term(numberAt(t.postings, 2*i)) >= term })
+		for i < count && Term(numberAt(t.postings, 2*i)) == term && yield(int(numberAt(t.postings, 2*i+1))) {
+			i++
+		}
+	}
+}
+
+func (t *table) entriesOf(id string) (entries []entry) {
+	for row := range t.rowsWith(named(id)) {
+		if e := t.entry(row); idOf(e.file) == id {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// tasksWith unpacks the tasks that have a term, and those that need mending. Several files with one id count once.
+func (t *table) tasksWith(term Term) (tasks []*record.Record) {
+	rows := slices.Collect(t.rowsWith(term))
+	parallel(len(rows), func(i int) { t.disk.recordOf(t.entry(rows[i])) })
+	byID := make(map[string]*record.Record, len(rows))
+	add := func(r *record.Record) {
+		if r != nil && r.Task != nil && byID[r.ID] == nil {
+			tasks, byID[r.ID] = append(tasks, r), r
+		}
+	}
+	for row := range t.rowsWith(toMend) {
+		add(t.disk.unite(t.entriesOf(idOf(t.entry(row).file)), layout.Task))
+	}
+	for _, row := range rows {
+		add(t.records[row].Load())
+	}
+	if old := t.byID.Load(); old == nil || len(*old) < len(byID) {
+		t.byID.Store(&byID)
+	}
+	return tasks
+}
+
+// stale lists the entries whose files do not have the stat that they had.
+func (t *table) stale() (entries []entry) {
+	same := make([]bool, t.size())
+	if dir, err := os.Open(t.disk.dir); err == nil {
+		lstat := statIn(dir)
+		parallel(len(same), func(row int) {
+			e := t.entry(row)
+			st, err := lstat(e.file)
+			same[row] = err == nil && st == e.stat
+		})
+		_ = dir.Close() // nothing was written through it
+	}
+	for row := range same {
+		if !same[row] {
+			entries = append(entries, t.entry(row))
+		}
+	}
+	return entries
+}
