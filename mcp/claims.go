@@ -55,7 +55,7 @@ func (r *claimRequest) run(ctx context.Context, c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &claimResult{envelope{Warnings: got.Warnings}, got.ID, listed(got.NewPaths), listed(got.RenewedPaths), stamp(got.ExpiresAt), listed(got.Memories)}, nil
+	return &claimResult{envelope{Warnings: got.Warnings}, got.ID, wire.List(got.NewPaths), wire.List(got.RenewedPaths), stamp(got.ExpiresAt), wire.List(got.Memories)}, nil
 }
 
 func renewTool() tool {
@@ -104,7 +104,7 @@ func (r *releaseRequest) params() []param {
 
 func (r *releaseRequest) run(ctx context.Context, c *call) (result, error) {
 	released, err := c.board.Release(ctx, c.Call, r.paths)
-	return &releaseResult{Released: listed(released)}, err
+	return &releaseResult{Released: wire.List(released)}, err
 }
 
 func claimsListTool() tool {
@@ -139,5 +139,5 @@ func (r *claimsRequest) run(ctx context.Context, c *call) (result, error) {
 	}
 	claims, err := c.board.Claims(ctx, c.Call, r.path, r.all)
 	shown := claims[:min(len(claims), c.limit(r.limit))]
-	return &claimsResult{Claims: listed(shown), Total: len(claims), Truncated: len(shown) < len(claims)}, err
+	return &claimsResult{Claims: wire.List(shown), Total: len(claims), Truncated: len(shown) < len(claims)}, err
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 	"unicode/utf8"
+
+	"baton/schema"
 )
 
 const (
@@ -135,13 +137,11 @@ func prefix(s string, n int) string {
 	return s[:n]
 }
 
-// encode is compact JSON with <, > and & left as they are, for a model to read.
+// encode is [schema.JSON] for this package's own types, which cannot fail.
 func encode(v any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(v); err != nil {
-		panic(err) // only this package's own types get here
+	data, err := schema.JSON(v)
+	if err != nil {
+		panic(err)
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	return data
 }

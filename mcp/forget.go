@@ -20,7 +20,7 @@ type forgetRequest struct{ target, reason string }
 
 type forgetResult struct {
 	envelope
-	Item       any    `json:"item,omitempty"` // a wire.Todo or a memory
+	Item       any    `json:"item,omitempty"` // a task or a memory
 	DeletionID string `json:"deletion_id,omitempty"`
 }
 
@@ -38,7 +38,7 @@ func (r *forgetRequest) run(ctx context.Context, c *call) (result, error) {
 	}
 	res := &forgetResult{envelope: did("deleted", m.Outcome), DeletionID: m.DeletionID}
 	if len(m.Items) > 0 {
-		res.Item = wire.NewTodo(m.Items[0], true)
+		res.Item = wire.WholeTodo(m.Items[0])
 	} else if len(m.Memories) > 0 {
 		res.Item = m.Memories[0]
 	}

@@ -8,8 +8,8 @@ import (
 	"baton/schema"
 )
 
-// task is a task as the task_* tools show it. Its JSON also has the other fields of source.
-type task struct {
+// taskKeys are the keys that the task_* tools spell in their own way, or show even if they are empty.
+type taskKeys struct {
 	ID    string `json:"id"`
 	Title string `json:"title"`
 	taskState
@@ -18,23 +18,11 @@ type task struct {
 	DependsOn []string  `json:"depends_on"`
 	Paths     []string  `json:"paths"`
 
-	Description  *string       `json:"description,omitempty"` // in every full task, even if empty
-	Notes        []schema.Note `json:"notes"`
-	NotesOmitted int           `json:"notes_omitted,omitempty"`
-
-	CreatedAt string `json:"created_at"`
-	CreatedBy string `json:"created_by"`
-	UpdatedAt string `json:"updated_at"`
-	File      string `json:"file,omitempty"`
-	wire.Standing
-
-	source *schema.Task
-}
-
-func (t task) MarshalJSON() ([]byte, error) {
-	type own task
-	return wire.WithFields(own(t), t.source, "id", "title", "status", "owner", "reason", "done_by", "priority",
-		"depends_on", "paths", "description", "notes", "created_at", "created_by", "updated_at")
+	Description *string       `json:"description,omitempty"` // in every whole task
+	Notes       []schema.Note `json:"notes"`
+	CreatedAt   string        `json:"created_at"`
+	CreatedBy   string        `json:"created_by"`
+	UpdatedAt   string        `json:"updated_at"`
 }
 
 type taskState struct {
@@ -44,36 +32,33 @@ type taskState struct {
 	By     string  `json:"by,omitempty"`
 }
 
-func newTask(it board.Item, full bool) task {
-	state := taskState{Status: string(it.Status)}
-	switch it.Status {
+func stateOf(t *schema.Task) taskState {
+	state := taskState{Status: string(t.Status)}
+	switch t.Status {
 	case schema.Open:
 		state.Status = "todo"
 	case schema.InProgress:
-		state.Owner = it.Owner
+		state.Owner = t.Owner
 	case schema.Blocked:
-		state.Owner, state.Reason = it.Owner, &it.Reason
+		state.Owner, state.Reason = t.Owner, &t.Reason
 	case schema.Done:
-		state.By = it.DoneBy
+		state.By = t.DoneBy
 	}
-	t := task{
-		ID: it.ID, Title: it.Title, taskState: state, State: state, Priority: int(it.Priority), DependsOn: listed(it.DependsOn), Paths: listed(it.Paths),
-		CreatedAt: stamp(it.CreatedAt), CreatedBy: it.CreatedBy, UpdatedAt: cmp.Or(stamp(it.UpdatedAt), stamp(it.CreatedAt)),
-		Standing: wire.StandingOf(it), source: it.Task,
-	}
-	t.Notes, t.NotesOmitted = wire.NotesOf(it, full)
-	if full {
-		t.Description, t.File = &it.Description, it.File
-	}
-	t.Notes = listed(t.Notes)
-	return t
+	return state
 }
 
-// rowsOf converts items to rows with wire.NewTodo or newTask.
-func rowsOf[T any](items []board.Item, convert func(board.Item, bool) T) []T {
-	rows := make([]T, len(items))
-	for i, it := range items {
-		rows[i] = convert(it, false)
+// spellTask is a task as the task_* tools show it.
+func spellTask(t wire.Task) wire.Task {
+	own := taskKeys{
+		ID: t.ID, Title: t.Title, taskState: stateOf(t.Task), State: stateOf(t.Task), Priority: int(t.Priority),
+		DependsOn: wire.List(t.DependsOn), Paths: wire.List(t.Paths), Notes: wire.List(t.Notes),
+		CreatedAt: stamp(t.CreatedAt), CreatedBy: t.CreatedBy, UpdatedAt: cmp.Or(stamp(t.UpdatedAt), stamp(t.CreatedAt)),
 	}
-	return rows
+	if !t.IsRow {
+		own.Description = &t.Description
+	}
+	return t.With(own, "id", "title", "status", "owner", "reason", "done_by", "priority", "depends_on", "paths",
+		"description", "notes", "created_at", "created_by", "updated_at", "lease", "receipt", "receipts")
 }
+
+func wholeTask(it board.Item) wire.Task { return spellTask(wire.NewTask(it)) }

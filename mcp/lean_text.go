@@ -177,20 +177,12 @@ func (p *page) taken(verb string, it board.Item, b board.Briefing) {
 			p.say("From its dependency %s%s: %s", h.ID, n.Origin(), n.Text)
 		}
 	}
-	for _, m := range b.Memories {
-		if p.server.tellsFirst(it.Owner, m) {
-			p.say("Remembered (%s %s): %s", m.Kind, m.ID, m.Content)
-		}
+	for _, m := range b.NewMemories {
+		p.say("Remembered (%s %s): %s", m.Kind, m.ID, m.Content)
 	}
 	for _, o := range b.WaitingOn {
 		p.say("%s is working in %s.", o.Owner, o.Path)
 	}
-}
-
-// tellsFirst reports whether an agent has yet to be told m as it is, and takes it as told from now on.
-func (s *server) tellsFirst(agent string, m *schema.Memory) bool {
-	_, told := s.told.LoadOrStore([3]string{agent, m.ID, m.Content}, true)
-	return !told
 }
 
 func (r *pullResult) brief(p *page) {
@@ -214,7 +206,7 @@ func (r *updateResult) brief(p *page) {
 	case !p.arg("status").given || it.Status == schema.InProgress:
 		p.say("Saved.")
 	default:
-		p.say("Saved: %s.", cmp.Or(it.Resolution, r.Task.Status))
+		p.say("Saved: %s.", cmp.Or(it.Resolution, stateOf(it.Task).Status))
 	}
 }
 
@@ -223,7 +215,7 @@ func (r *createResult) brief(p *page) {
 	if r.Replayed {
 		verb = "You had already filed"
 	}
-	if r.Task != nil && r.Task.Status != "todo" {
+	if r.Task != nil && r.Task.Status != schema.Open {
 		p.say("%s %s [%s].", verb, r.Task.ID, r.Task.Status)
 	} else if r.Task != nil {
 		p.say("%s %s.", verb, r.Task.ID)
@@ -233,8 +225,8 @@ func (r *createResult) brief(p *page) {
 		ids = append(ids, key+"="+r.IDs[key])
 	}
 	p.sayIf(verb, strings.Join(ids, " "))
-	for _, it := range r.similar {
-		p.say("Similar: %s", row(it))
+	for _, it := range r.Similar {
+		p.say("Similar: %s", row(it.Item))
 	}
 }
 
@@ -252,8 +244,8 @@ func (r *listResult) brief(p *page) {
 		p.notes(d.Item.ID, d.Item.Notes, len(d.Item.Notes))
 		return
 	}
-	for _, it := range r.page.Items {
-		p.say("%s", row(it))
+	for _, it := range r.Tasks {
+		p.say("%s", row(it.Item))
 	}
 	if r.Total == 0 {
 		p.say("No task fits.")
@@ -263,7 +255,6 @@ func (r *listResult) brief(p *page) {
 }
 
 func (r *rememberResult) brief(p *page) {
-	p.server.tellsFirst(r.Item.CreatedBy, r.Item.Memory)
 	if r.Status == "created" {
 		p.say("Remembered as %s.", r.Item.ID)
 	} else {
@@ -274,12 +265,4 @@ func (r *rememberResult) brief(p *page) {
 	}
 }
 
-// A recall tells memories again, since its caller may have lost them.
-func (r *recallResult) brief(p *page) {
-	p.WriteString(r.Text)
-	for _, it := range r.recalled.Items {
-		if it.Memory != nil {
-			p.server.tellsFirst(r.recalled.Agent, it.Memory)
-		}
-	}
-}
+func (r *recallResult) brief(p *page) { p.WriteString(r.Text) }

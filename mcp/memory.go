@@ -61,8 +61,6 @@ type recallResult struct {
 	Text    string         `json:"context_text"`
 	Items   []recollection `json:"items"`
 	Omitted int            `json:"items_omitted,omitempty" schema:"-"`
-
-	recalled board.Recalled
 }
 
 // recollection repeats only the board's budgeted text, so that max_tokens bounds the whole result.
@@ -86,14 +84,14 @@ func (r *recallRequest) params() []param {
 
 func (r *recallRequest) run(ctx context.Context, c *call) (result, error) {
 	got, err := c.board.Recall(ctx, c.Call, r.RecallRequest)
-	res := &recallResult{envelope: envelope{Warnings: got.Warnings}, Text: got.Text, Items: []recollection{}, Omitted: got.Omitted, recalled: got}
+	res := &recallResult{envelope: envelope{Warnings: got.Warnings}, Text: got.Text, Items: []recollection{}, Omitted: got.Omitted}
 	for _, it := range got.Items {
 		row := recollection{Why: it.Why, Content: it.Text}
 		if m := it.Memory; m != nil {
 			row.ID, row.Kind = m.ID, string(m.Kind)
 		} else {
-			t := wire.NewTodo(*it.Item, false)
-			row.ID, row.Kind, row.Status, row.Owner, row.Version = t.ID, "task", t.Status, t.Task.Owner, t.Task.Version
+			t := it.Item
+			row.ID, row.Kind, row.Status, row.Owner, row.Version = t.ID, "task", wire.TodoStatus(t.Status), t.Owner, t.Version
 		}
 		res.Items = append(res.Items, row)
 	}

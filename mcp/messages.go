@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 func messageSendTool() tool {
@@ -67,7 +68,7 @@ func (r *messagesRequest) run(ctx context.Context, c *call) (result, error) {
 	// A third of the room: the inbox may take another, and ids, names and times the rest.
 	r.Limit, r.MaxBytes = c.limit(r.Limit), maxResult/3
 	page, err := c.board.Messages(ctx, c.Call, r.MessagesRequest)
-	return &messagesResult{Messages: listed(page.Messages), Total: page.Total, NextBefore: page.Next}, err
+	return &messagesResult{Messages: wire.List(page.Messages), Total: page.Total, NextBefore: page.Next}, err
 }
 
 func (r *messagesResult) rows() int { return len(r.Messages) }

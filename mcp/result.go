@@ -97,7 +97,7 @@ func (c *call) explain(err error) board.Error {
 type todoFailure struct {
 	envelope
 	Error todoError  `json:"error"`
-	Item  *wire.Todo `json:"item,omitempty"`
+	Item  *wire.Task `json:"item,omitempty"`
 }
 
 type todoError struct {
@@ -126,7 +126,7 @@ func (f family) failure(e board.Error) (res result, isError bool) {
 			out.Error.Code = board.Busy // of todo's codes, the one that means "try again"
 		}
 		if e.Item != nil {
-			out.Item = new(wire.NewTodo(*e.Item, true))
+			out.Item = wire.WholeTodo(*e.Item)
 		}
 		return out, true
 	}
@@ -155,12 +155,4 @@ func stamp(t time.Time) string {
 		return ""
 	}
 	return t.UTC().Format(time.RFC3339Nano)
-}
-
-// listed makes a nil slice encode as [], which is what the schemas promise.
-func listed[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

@@ -82,7 +82,6 @@ type server struct {
 	opts    Options
 	log     *slog.Logger
 	waiting chan struct{} // one element for each call that waits
-	told    sync.Map      // the memories that the lean profile has told each agent
 
 	mu     sync.Mutex
 	open   func() (*board.Board, error)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 func statusTool() tool {
@@ -40,8 +41,8 @@ func (statusRequest) run(ctx context.Context, c *call) (result, error) {
 	st, err := c.board.Status(ctx, c.Call)
 	return &statusResult{
 		envelope: envelope{Branch: st.Branch, Warnings: st.Warnings},
-		Agent:    st.Agent, Lead: st.Lead, Agents: listed(st.Agents), Claims: listed(st.Claims),
+		Agent:    st.Agent, Lead: st.Lead, Agents: wire.List(st.Agents), Claims: wire.List(st.Claims),
 		Open: st.Open, Ready: st.Ready, Blocked: len(st.Blocked), Done: st.Done, Cancelled: st.Cancelled,
-		Projects: st.Projects, LoadErrors: listed(st.LoadErrors), Remote: st.Remote,
+		Projects: st.Projects, LoadErrors: wire.List(st.LoadErrors), Remote: st.Remote,
 	}, err
 }

@@ -26,7 +26,7 @@ type pullRequest struct{ board.PullRequest }
 
 type pullResult struct {
 	envelope
-	Task        *task            `json:"task,omitempty"`
+	Task        *wire.Task       `json:"task,omitempty"`
 	PartOf      *board.Aim       `json:"part_of,omitempty" schema:"-"`
 	WaitingOn   []board.Overlap  `json:"waiting_on,omitempty"`
 	Handoff     []board.Handoff  `json:"handoff,omitempty"`
@@ -52,7 +52,7 @@ func (r *pullRequest) run(ctx context.Context, c *call) (result, error) {
 	case p.Item == nil:
 		return &pullResult{envelope: envelope{Status: "none", Message: p.Why, Warnings: p.AllWarnings()}}, nil
 	}
-	return &pullResult{wrote(p.Outcome), new(newTask(*p.Item, true)), p.PartOf, p.WaitingOn, p.Handoff, p.Memories, p.AlsoHolding, p}, nil
+	return &pullResult{wrote(p.Outcome), new(wholeTask(*p.Item)), p.PartOf, p.WaitingOn, p.Handoff, p.Memories, p.AlsoHolding, p}, nil
 }
 
 func taskUpdateTool() tool {
@@ -69,7 +69,7 @@ type updateRequest struct{ board.UpdateRequest }
 
 type updateResult struct {
 	envelope
-	Task   task       `json:"task"`
+	Task   wire.Task  `json:"task"`
 	PartOf *board.Aim `json:"part_of,omitempty" schema:"-"`
 
 	updated board.Result
@@ -102,7 +102,7 @@ func (r *updateRequest) run(ctx context.Context, c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &updateResult{wrote(res.Outcome), newTask(res.Item, true), res.PartOf, res}, nil
+	return &updateResult{wrote(res.Outcome), wholeTask(res.Item), res.PartOf, res}, nil
 }
 
 func taskCreateTool() tool {
@@ -121,12 +121,10 @@ type createRequest struct {
 
 type createResult struct {
 	envelope
-	Task     *task             `json:"task,omitempty"`
+	Task     *wire.Task        `json:"task,omitempty"`
 	IDs      map[string]string `json:"ids,omitempty"`
-	Similar  []task            `json:"similar,omitempty"`
+	Similar  []wire.Task       `json:"similar,omitempty"`
 	Replayed bool              `json:"replayed,omitempty" schema:"-"`
-
-	similar []board.Item
 }
 
 func newTaskParams(f *board.Fields) []param {
@@ -158,7 +156,7 @@ func (r *createRequest) run(ctx context.Context, c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &createResult{envelope: wrote(res.Outcome), Task: new(newTask(res.Item, true)), Similar: rowsOf(res.Similar, newTask), similar: res.Similar, Replayed: res.Effect == board.Replayed}, nil
+	return &createResult{envelope: wrote(res.Outcome), Task: new(wholeTask(res.Item)), Similar: wire.Rows(res.Similar, spellTask), Replayed: res.Effect == board.Replayed}, nil
 }
 
 func (r *createRequest) filePlan(ctx context.Context, c *call) (result, error) {
@@ -191,11 +189,11 @@ type listRequest struct {
 
 type listResult struct {
 	envelope
-	Tasks      []task `json:"tasks"`
-	Count      int    `json:"count"`
-	Total      int    `json:"total"`
-	Truncated  bool   `json:"truncated"`
-	NextBefore string `json:"next_before,omitempty"`
+	Tasks      []wire.Task `json:"tasks"`
+	Count      int         `json:"count"`
+	Total      int         `json:"total"`
+	Truncated  bool        `json:"truncated"`
+	NextBefore string      `json:"next_before,omitempty"`
 
 	page   board.Page
 	detail *board.Detail // for a task_id
@@ -231,7 +229,7 @@ func (r *listRequest) run(ctx context.Context, c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &listResult{envelope{Warnings: page.Warnings}, rowsOf(page.Items, newTask), len(page.Items), page.Total, page.Next != "", page.Next, page, nil}, nil
+	return &listResult{envelope{Warnings: page.Warnings}, wire.Rows(page.Items, spellTask), len(page.Items), page.Total, page.Next != "", page.Next, page, nil}, nil
 }
 
 func (r *listRequest) readOne(ctx context.Context, c *call) (result, error) {
@@ -244,7 +242,7 @@ func (r *listRequest) readOne(ctx context.Context, c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &listResult{envelope: envelope{Warnings: d.Warnings}, Tasks: []task{newTask(d.Item, true)}, Count: 1, Total: 1, detail: &d}, nil
+	return &listResult{envelope: envelope{Warnings: d.Warnings}, Tasks: []wire.Task{wholeTask(d.Item)}, Count: 1, Total: 1, detail: &d}, nil
 }
 
 func (r *listResult) rows() int { return r.Count }

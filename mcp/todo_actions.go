@@ -100,7 +100,7 @@ func (r *todoRequest) history(ctx context.Context, c *call) (*todoResult, error)
 func movedTodos(changed string, m board.Moved) *todoResult {
 	shown := m.Items[:min(len(m.Items), maxLimit)]
 	return &todoResult{
-		envelope: did(changed, m.Outcome), Result: wire.Result{Items: wire.Rows(shown), DeletionID: m.DeletionID},
+		envelope: did(changed, m.Outcome), Result: wire.Result{Items: wire.Rows(shown, wire.Todo), DeletionID: m.DeletionID},
 		Memories: m.Memories, ItemsOmitted: len(m.Items) - len(shown), Truncated: len(shown) < len(m.Items),
 	}
 }
@@ -112,7 +112,10 @@ func (r *todoRequest) deleteAll(ctx context.Context, c *call) (*todoResult, erro
 	}
 	res := movedTodos("deleted", m)
 	res.Deleted = &m.Count
-	res.Skipped = rowsOf(m.Skipped, func(it board.Item, _ bool) skipped { return skipped{it.ID, it.Owner} })
+	res.Skipped = []skipped{}
+	for _, it := range m.Skipped {
+		res.Skipped = append(res.Skipped, skipped{it.ID, it.Owner})
+	}
 	return res, nil
 }
 
@@ -124,7 +127,7 @@ func (r *todoRequest) restore(ctx context.Context, c *call) (*todoResult, error)
 	res := movedTodos("restored", m)
 	res.Restored = &m.Count
 	if r.id != "" && len(m.Items) == 1 {
-		res.Item, res.Items = new(wire.NewTodo(m.Items[0], true)), nil
+		res.Item, res.Items = wire.WholeTodo(m.Items[0]), nil
 	}
 	return res, nil
 }

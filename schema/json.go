@@ -6,8 +6,18 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
+
+// JSON is json.Marshal with <, > and & left as they are, for a person or a model to read.
+func JSON[T any](value T) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
 
 // MarshalJSON writes t with the file's keys. The keys id,
 // title, status, priority and version are always there, and each criterion has its tick. HTML is left as it is,
@@ -17,28 +27,23 @@ func (t Task) MarshalJSON() ([]byte, error) { return t.JSONWithout() }
 // JSONWithout is MarshalJSON with some keys left out.
 func (t Task) JSONWithout(keys ...string) ([]byte, error) {
 	t.fillDefaults()
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	out.WriteByte('{')
-	separator := ""
+	var members []string
 	for _, f := range t.fields() {
 		always := slices.Contains([]string{"id", "title", "priority", "version"}, f.key)
 		if f.empty() && !always || slices.Contains(keys, f.key) || f.key == "met" {
 			continue
 		}
-		out.WriteString(separator + `"` + f.key + `":`)
 		value := f.jsonValue()
 		if f.key == "criteria" {
 			value = t.Checklist()
 		}
-		if err := encoder.Encode(value); err != nil {
+		data, err := JSON(value)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", f.key, err)
 		}
-		out.Truncate(out.Len() - len("\n"))
-		separator = ","
+		members = append(members, `"`+f.key+`":`+string(data))
 	}
-	return append(out.Bytes(), '}'), nil
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
 
 func (f field) jsonValue() any {

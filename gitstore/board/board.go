@@ -13,6 +13,7 @@ import (
 
 	"baton/gitstore/access"
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/board/internal/brief"
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/session"
 	"baton/gitstore/board/internal/trace"
@@ -24,6 +25,7 @@ import (
 type Board struct {
 	clone  *session.Clone
 	traces *trace.Memo
+	told   brief.Told
 }
 
 // Open returns the board of the repository that contains dir.
@@ -32,7 +34,7 @@ func Open(dir string, opts Options) (*Board, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Board{c, trace.NewMemo()}, nil
+	return &Board{clone: c, traces: trace.NewMemo()}, nil
 }
 
 // ErrNoRepository is wrapped by the error of Open for a folder that is in no git repository.

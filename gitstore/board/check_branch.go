@@ -58,7 +58,7 @@ func mixedProblems(ctx context.Context, v *view.View, span *history.Span) (found
 		}
 		found = append(found, problem{Problem: schema.Problem{Kind: "mixed", Message: fmt.Sprintf(
 			"commit %s has a task commit's subject, %q, and changes code: %s; `baton tidy` parts them, or if it is pushed, reword it",
-			git.Short(c.ID.String()), phrase.Clip(message.FirstLine(c.Message), 80), phrase.Some(files))}})
+			phrase.Commit(c.ID.String()), phrase.Clip(message.FirstLine(c.Message), 80), phrase.Some(files))}})
 	}
 	return found, err
 }

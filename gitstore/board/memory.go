@@ -59,6 +59,7 @@ func (b *Board) writeMemory(ctx context.Context, call Call, rule func(*change.Ch
 		return Remembered{}, err
 	}
 	res.Outcome, res.Memory = out, v.Memory(res.Memory)
+	b.told.Tell(v.Agent, res.Memory)
 	if r := v.Snap.Memory(res.Memory.ID); r != nil {
 		res.File = r.Path()
 	}

@@ -90,7 +90,7 @@ func (b *Board) Pull(ctx context.Context, call Call, req PullRequest) (Pulled, e
 		}
 		first = false
 		var err error
-		res, err = pullOnce(ctx, s, choice)
+		res, err = b.pullOnce(ctx, s, choice)
 		return res.Item != nil, err
 	})
 	if res.Item != nil && req.Reserve {
@@ -148,7 +148,7 @@ func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.Vie
 	}
 }
 
-func pullOnce(ctx context.Context, s *session.Session, from choice) (Pulled, error) {
+func (b *Board) pullOnce(ctx context.Context, s *session.Session, from choice) (Pulled, error) {
 	if len(from.labels) > schema.MaxList {
 		return Pulled{}, answer.PastLimit("labels", schema.MaxList, "entries")
 	}
@@ -165,7 +165,7 @@ func pullOnce(ctx context.Context, s *session.Session, from choice) (Pulled, err
 		res.Why, res.Warnings = whyNone(v, from), append(res.Warnings, v.CycleWarnings(v.Cycles())...)
 		return res, nil
 	}
-	res.Item, res.Briefing = new(v.Item(e)), brief.For(v, e)
+	res.Item, res.Briefing = new(v.Item(e)), brief.For(v, &b.told, e)
 	for _, other := range v.Holds() {
 		if v.Sees(other.Project) && v.OwnHold(other) && other.ID != id {
 			res.AlsoHolding = append(res.AlsoHolding, other.ID)

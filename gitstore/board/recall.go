@@ -23,7 +23,13 @@ func (b *Board) Recall(ctx context.Context, call Call, req RecallRequest) (Recal
 	if err != nil {
 		return Recalled{}, err
 	}
-	return brief.Recall(ctx, s, v, b.traces, req)
+	res, err := brief.Recall(ctx, s, v, b.traces, req)
+	for _, it := range res.Items { // a recall tells memories again, since its caller may have lost them
+		if it.Memory != nil {
+			b.told.Tell(v.Agent, it.Memory)
+		}
+	}
+	return res, err
 }
 
 // HeldHere lists the tasks that agents hold in the call's worktree, or if it names an agent, those that that one holds.

@@ -25,6 +25,8 @@ type (
 	// Aim is what a parent wants, and Progress how many of its parts are done.
 	Aim      = answer.Aim
 	Progress = answer.Progress
+	// Link is a task that another waits for, or has waited for.
+	Link = answer.Link
 	// Elsewhere says which branch a task's state comes from.
 	Elsewhere = answer.Elsewhere
 	// Event is what happened to one task or memory between two commits.

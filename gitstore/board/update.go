@@ -67,7 +67,7 @@ func (b *Board) Update(ctx context.Context, call Call, req UpdateRequest) (Resul
 		e, _ := v.Entry(res.Item.ID)
 		res.PartOf = v.PartOf(e)
 		if !held && req.Reserve {
-			res.Briefing = new(brief.For(v, e))
+			res.Briefing = new(brief.For(v, &b.told, e))
 			res.Warnings = append(res.Warnings, b.reserve(ctx, call, e.Task)...)
 		}
 	}

@@ -4,12 +4,12 @@ import "baton/gitstore/board"
 
 // Result has the keys that the todo tool and REST both answer with.
 type Result struct {
-	Item       *Todo              `json:"item,omitempty"`
-	Items      []Todo             `json:"items,omitzero"`
+	Item       *Task              `json:"item,omitempty"`
+	Items      []Task             `json:"items,omitzero"`
 	Total      *int               `json:"total,omitempty"`
 	NextCursor string             `json:"next_cursor,omitempty"`
 	Events     []board.Event      `json:"events,omitzero"`
-	Similar    []Todo             `json:"similar,omitempty"`
+	Similar    []Task             `json:"similar,omitempty"`
 	Dependents []string           `json:"dependents,omitempty" schema:"-"`
 	Children   []string           `json:"children,omitempty" schema:"-"`
 	Commits    []board.CodeCommit `json:"commits,omitempty" schema:"-"`
@@ -19,27 +19,18 @@ type Result struct {
 
 // Written is the result of a write to one task.
 func Written(res board.Result) Result {
-	return Result{Item: new(NewTodo(res.Item, true)), Similar: Rows(res.Similar), PartOf: res.PartOf}
+	return Result{Item: WholeTodo(res.Item), Similar: Rows(res.Similar, Todo), PartOf: res.PartOf}
 }
 
 // Listed is the result of a list.
 func Listed(page board.Page) Result {
-	return Result{Items: Rows(page.Items), Total: &page.Total, NextCursor: page.Next}
+	return Result{Items: Rows(page.Items, Todo), Total: &page.Total, NextCursor: page.Next}
 }
 
 // Detailed is the result of reading one task. It has the latest of its commits.
 func Detailed(d board.Detail) Result {
 	const mostCommits = 50
-	return Result{Item: new(NewTodo(d.Item, true)), Dependents: IDs(d.Dependents), Children: IDs(d.Children), Commits: d.Commits[:min(len(d.Commits), mostCommits)]}
-}
-
-// Rows converts items for a list.
-func Rows(items []board.Item) []Todo {
-	rows := make([]Todo, len(items))
-	for i, it := range items {
-		rows[i] = NewTodo(it, false)
-	}
-	return rows
+	return Result{Item: WholeTodo(d.Item), Dependents: IDs(d.Dependents), Children: IDs(d.Children), Commits: d.Commits[:min(len(d.Commits), mostCommits)]}
 }
 
 // IDs lists the ids of items.
@@ -54,3 +45,6 @@ func IDs(items []board.Item) (ids []string) {
 func Status(changed string, out board.Outcome) string {
 	return [...]string{board.Unchanged: "unchanged", board.Changed: changed, board.Replayed: "replayed"}[out.Effect]
 }
+
+// WholeTodo is the item of a result.
+func WholeTodo(it board.Item) *Task { return new(Todo(NewTask(it))) }

@@ -103,3 +103,6 @@ func ShellWord(s string) string {
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
+
+// Commit is the start of a commit's id, as messages name it.
+func Commit(hex string) string { return hex[:min(len(hex), 8)] }

@@ -211,7 +211,12 @@ func TestWaitingPullPollsGently(t *testing.T) {
 	tm := newTeam(t, 1)
 	a, b := tm.machine("a"), tm.machine("b")
 	a.pull("ada")
-	fetches, began := tm.Fetches.Load(), time.Now()
+	fetches := tm.Fetches.Load()
+	// It looks at its own clone several times in this wait, which is shorter than the pause between two fetches.
+	res, err := b.Pull(t.Context(), as("bob"), board.PullRequest{Wait: 300 * time.Millisecond})
+	if n := tm.Fetches.Load() - fetches; err != nil || res.Item != nil || n > 1 {
+		t.Errorf("%d fetches, want 1; the pull gave %v and %v", n, res.Item, err)
+	}
 	got := make(chan board.Pulled)
 	go func() {
 		res, err := b.Pull(t.Context(), as("bob"), board.PullRequest{Wait: board.MaxWait})
@@ -220,12 +225,8 @@ func TestWaitingPullPollsGently(t *testing.T) {
 		}
 		got <- res
 	}()
-	eventually(t, "b waits", func() bool { return b.state("t001") != "open" })
 	a.set("ada", "t001", "open", "")
 	equal(t, "a task came", (<-got).Item != nil, true)
-	if n, most := tm.Fetches.Load()-fetches, 2+int64(time.Since(began)/(5*time.Second)); n > most {
-		t.Errorf("%d fetches, want at most %d", n, most)
-	}
 }
 
 func TestLandedEntriesAreDroppedWithoutReopening(t *testing.T) {

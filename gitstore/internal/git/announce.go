@@ -7,10 +7,10 @@ import (
 	"strings"
 )
 
-// Rewrites are old commits, oldest first, each with the one that has taken its place.
+// Rewrites pairs each commit that was rewritten with the one that has taken its place, oldest first.
 type Rewrites [][2]OID
 
-// With adds that one commit has taken the place of some.
+// With records that the commit now has taken the place of the old ones.
 func (rs Rewrites) With(now OID, old ...OID) Rewrites {
 	for _, id := range old {
 		if id != now {
@@ -20,7 +20,7 @@ func (rs Rewrites) With(now OID, old ...OID) Rewrites {
 	return rs
 }
 
-// NewID is the id of the commit in the place of the one whose id has a start, or "".
+// NewID returns the new id of the rewritten commit whose old id begins with start, or "".
 func (rs Rewrites) NewID(start string) string {
 	for _, pair := range rs {
 		if strings.HasPrefix(pair[0].String(), start) {

@@ -298,8 +298,8 @@ func (w *write) buildCommits(ctx context.Context, drafts []draft) (err error) {
 	return nil
 }
 
-// checkUnchanged compares HEAD and the work tree with what the caller saw.
-// The first call notes what lies at the other paths, and the second expects that.
+// checkUnchanged answers ErrStale if HEAD or one of the files is not as the caller saw it. A file that the
+// caller did not name is read by the first call, and must be the same at the second.
 func (w *write) checkUnchanged() error {
 	if head, err := w.repo.Head(); err != nil {
 		return err

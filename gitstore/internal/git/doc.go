@@ -24,8 +24,8 @@
 //     old files and index back.
 //  10. Release git's locks, sync the folders, and drop the journal. Only then is the write acknowledged.
 //
-// On Linux all files of step 3 are handed to the disk before the first sync waits, and a large write syncs the
-// file system once. Loose trees under 64 KB and objects that fit a disk block are not compressed, and a write
+// A write waits for the disk four times, and each time syncs all that is due side by side. On Linux a large write
+// syncs the file system once. Loose trees under 64 KB and objects that fit a disk block are not compressed, and a write
 // of 48 objects or more makes one pack. The index is changed by splicing its bytes. It keeps its old
 // modification time, so that git still notices an edit made in the same clock tick as a `git add`.
 // A commit whose parent is dated in the future takes that date as its committer's.
@@ -50,11 +50,11 @@
 //
 // # What is left to others
 //
-// An ordinary write starts no process. The git program fetches a partial clone's missing objects, and handles a
-// split or sparse index, reftable, signed commits, and all of SHA-256 or an unknown extension, in the same order of
+// An ordinary write starts no process. The git program stores a pack, fetches a partial clone's missing objects,
+// and handles a split or sparse index, reftable, signed commits, and all of SHA-256 or an unknown extension, in the same order of
 // steps. It is also asked for its configuration when that has changed, and about files that an ignore rule or a filter may match.
 //
-// go-git decodes objects and deltas, writes pack indexes, parses the config and sparse patterns, and checks names
+// go-git decodes objects and deltas, parses the config and sparse patterns, and checks names
 // of refs. It is not used for the rest, because it loads each pack's index whole, drops git's caches from the
 // index, moves refs without git's locks or reflog, and has one size of id. Its writers are also slower: called in
 // one process on the same objects, 3.0 ms against 0.15 ms for a typical commit's five loose objects, and 310 ms

@@ -63,8 +63,8 @@ func readFileInto(path string, buffer func(size int) []byte) ([]byte, fs.FileInf
 	return data[:n], info, err
 }
 
-// saveHint writes a state file that a write can do without, so it reports no failure. The text goes over
-// the start of the old one: after a truncation or a rename, ext4 would flush the file at once.
+// saveHint writes a state file whose loss does no harm, so it reports no failure. It overwrites the old text
+// in place, because ext4 flushes a file at once after a truncation or a rename.
 func (r *Repo) saveHint(path, text string) {
 	if f, err := inuse.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666); err == nil {
 		_, _ = f.WriteString(text)

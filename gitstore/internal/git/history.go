@@ -115,8 +115,8 @@ func (r *Repo) treeOf(commit OID) (OID, error) {
 	return c.Tree, nil
 }
 
-// firstParents returns up to limit commits from tip back to base, which is left out.
-// It reports whether base was reached; "" is the base below the first commit.
+// firstParents follows first parents from tip, and returns the commits before base, at most limit of them.
+// reached reports whether it came to base. A base of "" is reached below the first commit.
 func (r *Repo) firstParents(tip, base OID, limit int) (commits []*Commit, reached bool, err error) {
 	for tip != base && tip != "" && len(commits) < limit {
 		c, err := r.ReadCommit(tip)

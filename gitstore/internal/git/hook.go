@@ -18,7 +18,8 @@ var otherHooks = []string{
 // unnamedHook stands for a hook that has replaced itself with this process, and so left no trace of its name.
 const unnamedHook = "unnamed"
 
-// hook names the hook that child, a child of p, is; "" if it is none, or p is not git.
+// hook returns the name of the hook that p has started as its child. It returns "" if p is not git, or the
+// child is no hook.
 func (p process) hook(child process) string {
 	if name := filepath.Base(p.args[0]); name != "git" && !strings.HasPrefix(name, "git-") {
 		return ""
@@ -65,7 +66,8 @@ func (r *Repo) checkHooks() error {
 	return nil
 }
 
-// runsOurHook reports whether this process descends from p, and if so whether through one of laterHooks.
+// runsOurHook reports whether p has started this process, directly or not. finished means that it did so
+// through one of laterHooks, so that its own work is done.
 func (p process) runsOurHook() (descends, finished bool) {
 	for child := (process{id: os.Getpid()}); ; {
 		parent, ok := child.parent()

@@ -136,7 +136,8 @@ func (r *Repo) settle(ctx context.Context, j journal) (err error) {
 	return err
 }
 
-// finish lands the journal's write on the current HEAD, unless it never began or has been overtaken.
+// finish completes an interrupted write on the current HEAD. It does nothing if the write had moved no file
+// yet, or if the user has since committed other versions of its files.
 func (r *Repo) finish(ctx context.Context, j journal) error {
 	head, err := r.Head()
 	if err != nil {

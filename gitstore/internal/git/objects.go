@@ -156,6 +156,3 @@ type objectCache = recent.Cache[string, object]
 func newObjectCache() *objectCache {
 	return &objectCache{Room: 2 << 20, Weight: func(o object) int { return cap(o.data) + 128 }}
 }
-
-// Short is the start of a commit's id, as messages name it.
-func Short(hex string) string { return hex[:min(len(hex), 8)] }

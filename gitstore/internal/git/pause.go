@@ -22,7 +22,8 @@ type pause struct {
 	mu    sync.Mutex
 	file  *os.File // nil while git may start
 	limit *time.Timer
-	// clear means that no command was running at some time in this pause. Any that is now has not got past its start.
+	// clear is set once a look during this pause has found no git command running. A command that has started
+	// since is waiting at its start, so there is no need to look again.
 	clear bool
 }
 
@@ -61,8 +62,8 @@ func (p *pause) end() {
 	}
 }
 
-// awaitTurn pauses git at a moment when none of its commands is at work here, and then runs
-// enter. It tries again, for a short while, if a command or enter is in the way.
+// awaitTurn waits for a moment at which no git command is running in this worktree, pauses new ones, and runs
+// enter. If a command is running or enter answers busy, it tries again for a short while.
 func (r *Repo) awaitTurn(ctx context.Context, enter func() error) error {
 	for deadline := time.Now().Add(r.timing.turn); ; {
 		err := r.pauseGit()
@@ -106,8 +107,9 @@ func (r *Repo) checkNoCommand() error {
 	return nil
 }
 
-// gitVerb is "" unless p is git, at something that reads HEAD or the index in order to change either or the files.
-// A pull counts also while it only waits for the network: it has read both by then, and fails if they change.
+// gitVerb returns the subcommand if p is a git command that a commit at this moment could disturb, and
+// otherwise "". A pull counts even while it only waits for the network: by then it has read HEAD and the
+// index, and it fails if they change.
 func (p process) gitVerb() string {
 	name, dashed := strings.CutPrefix(filepath.Base(p.args[0]), "git-")
 	if !dashed {

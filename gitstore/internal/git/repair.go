@@ -22,7 +22,7 @@ import (
 //   - `git reset --hard` moves the branch back to what was HEAD when it began. The trace is a
 //     line "reset: moving to HEAD" in the reflog whose two ids differ.
 
-// streak is the latest unbroken run of our commits in a worktree.
+// streak is the latest run of commits that Baton has made in a worktree with no other commit in between.
 type streak struct {
 	ref       string
 	base, tip OID      // base is the last commit before it
@@ -45,7 +45,8 @@ func (r *Repo) readStreak() (s streak) {
 	return s
 }
 
-// acknowledge adds the write to the streak. Losing that costs only the chance of a repair.
+// acknowledge records the write as the end of the streak. If that record is lost, the only harm is that a race
+// cannot be repaired.
 func (w *write) acknowledge() {
 	s := w.repo.readStreak()
 	switch {
@@ -152,7 +153,8 @@ func (r *Repo) triedBefore(retry *Commit, ours []*Commit) bool {
 	})
 }
 
-// erased returns the reset that took the end of the streak away by accident, or nil.
+// erased returns the reflog entry of a `git reset --hard` that raced with the last write and took its commit
+// off the branch. It returns nil if there was none.
 func (r *Repo) erased() *Move {
 	s := r.readStreak()
 	if s.tip == "" {
@@ -197,7 +199,8 @@ func (r *Repo) putBackErased(ctx context.Context) error {
 	return nil
 }
 
-// uncommittedSince returns the files that the work tree has as the streak left them, and head has not.
+// uncommittedSince returns the files whose version in the work tree is the one that the streak committed,
+// although head has another.
 func (r *Repo) uncommittedSince(s streak, head Head) (map[string]FileDiff, error) {
 	var roots [2]OID
 	for i, commit := range []OID{head.Commit, s.tip} {

@@ -46,7 +46,8 @@ func (s *scratch) replace(from, to string, old workFile) (aside string, err erro
 	return aside, err
 }
 
-// setAside takes the file at to away and puts from, unless that is "", in its place: in one step where the system can.
+// setAside moves the file at to into the scratch folder, and returns its path there. Unless from is "", that
+// file takes its place, in one step where the system can swap two files.
 func (s *scratch) setAside(from, to string) (aside string, err error) {
 	s.changed(filepath.Dir(to))
 	aside = s.unused() + retiredSuffix

@@ -68,8 +68,9 @@ func (s *scratch) unused() string {
 
 const retiredSuffix = ".old"
 
-// retire gives a file that is about to be replaced a second name, or returns "" if it can't.
-// Freeing the file's blocks may wait for the disk, so the next write does that beside its work.
+// retire gives a second name to a file that is about to be replaced, and returns that name, or "" if it
+// cannot. The replacement then frees no blocks, which can wait for the disk. The next write removes the second
+// name while it does other work.
 func (s *scratch) retire(path string) string {
 	second := s.unused() + retiredSuffix
 	if link(path, second) != nil {

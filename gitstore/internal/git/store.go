@@ -6,14 +6,12 @@ import (
 	"context"
 	"encoding/binary"
 	"hash/adler32"
-	"hash/crc32"
 	"math"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 )
 
 // packThreshold is the number of objects from which one pack is cheaper than a sync for each.
@@ -38,9 +36,9 @@ func deflate(out *bytes.Buffer, parts ...[]byte) {
 	_ = z.Close()
 }
 
-// writeLoose appends o as a loose object. One that compression could not shrink by
-// much, or by a disk block, is only framed: setting up a compressor costs more than
-// the rest of writing it. Git compresses it when it packs.
+// writeLoose appends o to out as a loose object. Small objects and trees are stored without compression,
+// because they would save little space and setting up a compressor costs more than writing them. Git
+// compresses them when it packs.
 func (o object) writeLoose(out *bytes.Buffer) {
 	const diskBlock, frame = 4096, 11
 	header := o.header()
@@ -67,28 +65,26 @@ func (w *write) stageObjects(ctx context.Context) error {
 	switch {
 	case len(ids) == 0:
 		return nil
-	case r.format.gitObjects:
+	case r.format.gitObjects || len(ids) >= packThreshold:
 		args := []string{"unpack-objects", "-q"}
 		if len(ids) >= packThreshold {
 			args, w.packed = []string{"index-pack", "--stdin"}, true
 		}
-		pack, _ := w.encodePack(ids)
 		w.stored = append(w.stored, ids...)
 		w.storedByGit(ids...)
-		_, err := r.Run(ctx, Command{Args: slices.Concat(syncArgs, args), Stdin: pack})
+		_, err := r.Run(ctx, Command{Args: slices.Concat(syncArgs, args), Stdin: w.encodePack(ids)})
 		return err
-	case len(ids) >= packThreshold:
-		w.packed = true
-		return w.stagePack(ids)
 	}
 	var buf bytes.Buffer
 	for _, id := range ids {
 		o := w.built.objects[id]
 		buf.Reset()
 		o.writeLoose(&buf)
-		if err := w.stageObjectFile(buf.Bytes(), loosePath(r.objectDir(), id)); err != nil {
+		staged, err := w.scratch.createForGit(buf.Bytes(), 0o444)
+		if err != nil {
 			return err
 		}
+		w.moves = append(w.moves, pendingMove{staged, loosePath(r.objectDir(), id)})
 	}
 	w.stored = append(w.stored, ids...)
 	return nil
@@ -101,12 +97,6 @@ func (w *write) storedByGit(ids ...OID) {
 	for _, id := range ids {
 		w.scratch.changed(filepath.Dir(loosePath(dir, id)))
 	}
-}
-
-func (w *write) stageObjectFile(data []byte, to string) error {
-	from, err := w.scratch.createForGit(data, 0o444)
-	w.moves = append(w.moves, pendingMove{from, to})
-	return err
 }
 
 // publish waits for every sync, and then gives the objects and the owner file their names.
@@ -124,12 +114,10 @@ func (w *write) publish() error {
 	return nil
 }
 
-// encodePack returns a pack without deltas, and where each object starts and the last one ends.
-// go-git's encoder cannot write SHA-256, and is slower.
-func (w *write) encodePack(ids []OID) (pack []byte, offsets []int) {
+// encodePack returns a pack without deltas. go-git's encoder cannot write SHA-256, and is slower.
+func (w *write) encodePack(ids []OID) []byte {
 	buf := bytes.NewBuffer(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(len(ids))))
 	for _, id := range ids {
-		offsets = append(offsets, buf.Len())
 		o := w.built.objects[id]
 		first := byte(o.kind)<<4 | byte(len(o.data)&0x0f)
 		if rest := uint64(len(o.data) >> 4); rest > 0 {
@@ -141,34 +129,5 @@ func (w *write) encodePack(ids []OID) (pack []byte, offsets []int) {
 	}
 	h := w.repo.newHash()
 	h.Write(buf.Bytes())
-	return h.Sum(buf.Bytes()), append(offsets, buf.Len())
-}
-
-func (w *write) stagePack(ids []OID) error {
-	pack, offsets := w.encodePack(ids)
-	sum := plumbing.Hash(pack[offsets[len(ids)]:])
-	name := filepath.Join(w.repo.objectDir(), "pack", "pack-"+sum.String())
-	if err := w.stageObjectFile(pack, name+".pack"); err != nil {
-		return err
-	}
-
-	var entries idxfile.Writer
-	if err := entries.OnHeader(uint32(len(ids))); err != nil {
-		return err
-	}
-	for i, id := range ids {
-		entries.Add(plumbing.Hash([]byte(id)), uint64(offsets[i]), crc32.ChecksumIEEE(pack[offsets[i]:offsets[i+1]]))
-	}
-	if err := entries.OnFooter(sum); err != nil {
-		return err
-	}
-	index, err := entries.Index()
-	if err != nil {
-		return err
-	}
-	var buf bytes.Buffer
-	if _, err := idxfile.NewEncoder(&buf).Encode(index); err != nil {
-		return err
-	}
-	return w.stageObjectFile(buf.Bytes(), name+".idx")
+	return h.Sum(buf.Bytes())
 }

@@ -21,7 +21,6 @@ func (s *scratch) syncLater(f *os.File) error {
 		s.many = true
 		return f.Close()
 	}
-	startWriting(f)
 	s.unsynced = append(s.unsynced, f)
 	if full {
 		return s.wait()

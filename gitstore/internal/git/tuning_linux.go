@@ -19,7 +19,7 @@ func newBuffer(size int) (buf []byte, free func()) {
 	return make([]byte, size), func() {}
 }
 
-const startsWriting, syncsFilesystems = true, true
+const syncsFilesystems = true
 
 func syncFilesystem(f *os.File) error { return os.NewSyscallError("syncfs", unix.Syncfs(int(f.Fd()))) }
 
@@ -27,7 +27,3 @@ func syncFilesystem(f *os.File) error { return os.NewSyscallError("syncfs", unix
 func exchange(a, b string) error {
 	return unix.Renameat2(unix.AT_FDCWD, a, unix.AT_FDCWD, b, unix.RENAME_EXCHANGE)
 }
-
-// startWriting hands f's data to the disk without waiting, so that the syncs that
-// follow find most of their work done. Any fault is theirs to report.
-func startWriting(f *os.File) { _ = unix.SyncFileRange(int(f.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE) }

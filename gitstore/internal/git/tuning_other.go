@@ -9,10 +9,8 @@ import (
 
 func newBuffer(size int) (buf []byte, free func()) { return make([]byte, size), func() {} }
 
-const startsWriting, syncsFilesystems = false, false
+const syncsFilesystems = false
 
 func syncFilesystem(*os.File) error { return errors.ErrUnsupported }
 
 func exchange(_, _ string) error { return errors.ErrUnsupported }
-
-func startWriting(*os.File) {}

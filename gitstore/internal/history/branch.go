@@ -20,11 +20,7 @@ func (c Commit) IsTaskCommit() bool { return c.Tasks && !c.Code }
 
 // Commits lists, newest first, those that tip has and none of not has.
 func (h *History) Commits(ctx context.Context, tip git.OID, not ...git.OID) (commits []Commit, err error) {
-	out, err := h.between(ctx, []git.OID{tip}, not)
-	if err != nil {
-		return nil, err
-	}
-	g, err := readGraph(out)
+	g, err := h.between(ctx, []git.OID{tip}, not)
 	if err != nil {
 		return nil, err
 	}

@@ -99,9 +99,8 @@ func (h *History) Naming(ctx context.Context, tips []git.OID, texts []string, si
 	for _, text := range texts {
 		args = append(args, "--grep="+text)
 	}
-	out, err := h.between(ctx, tips, nil, args...)
-	g, graphErr := readGraph(out)
-	return g.order, cmp.Or(err, graphErr)
+	g, err := h.between(ctx, tips, nil, args...)
+	return g.order, err
 }
 
 // Changing lists the commits of tips, made since a time, that change a task's file at one of its usual places.
@@ -124,20 +123,19 @@ func maxAge(since time.Time) string {
 }
 
 func (h *History) ids(ctx context.Context, args ...string) ([]git.OID, error) {
-	out, err := h.Repo.Run(ctx, git.Command{Args: args})
-	g, graphErr := readGraph(out)
-	return g.order, cmp.Or(err, graphErr)
+	g, err := h.commits(ctx, git.Command{Args: args})
+	return g.order, err
 }
 
-// Successors has, for the commits from one of from up to tips, those whose first parent each is. from is best newest first.
+// Successors maps each commit from the oldest of from up to tips to the commits that have it as their first
+// parent. It is fastest if from is newest first.
 func (h *History) Successors(ctx context.Context, tips, from []git.OID) (map[git.OID][]git.OID, error) {
 	next := map[git.OID][]git.OID{}
 	// Each round lists what follows the last of from. Those that it does not list come before that one.
 	for len(from) > 0 {
 		last := from[len(from)-1]
-		out, err := h.between(ctx, tips, []git.OID{last}, "--parents")
-		g, graphErr := readGraph(out)
-		if err = cmp.Or(err, graphErr); err != nil {
+		g, err := h.between(ctx, tips, []git.OID{last}, "--parents")
+		if err != nil {
 			return nil, err
 		}
 		clear(next)
@@ -167,7 +165,8 @@ func (h *History) HoldsAt(commit git.OID, files []string) (*Holds, error) {
 	return holds, err
 }
 
-// GoTo makes Files at least those of another commit.
+// GoTo updates Files for another commit. It then has every task that the commit has in progress, and perhaps
+// others.
 func (s *Holds) GoTo(commit git.OID) error {
 	tasks, err := s.history.TasksOf(commit)
 	changes, diffErr := s.history.Repo.Diff(s.tasks, tasks)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
@@ -31,7 +32,7 @@ type Delta struct {
 
 	history   *History
 	old, new  git.OID
-	changes   map[string][]git.FileDiff // by id
+	changes   map[string]archive.Change // by id
 	merged    []git.OID                 // the tasks folders of a merge's other parents
 	logs      []archive.File            // of the deletions between the two
 	deletions map[string]*schema.Deletion
@@ -56,29 +57,25 @@ func (h *History) delta(parents []git.OID, commit git.OID, only string) (*Delta,
 			return nil, err
 		}
 	}
-	d := &Delta{history: h, new: trees[0], old: trees[1], merged: trees[2:], changes: map[string][]git.FileDiff{}}
-	changes, err := h.Repo.Diff(d.old, d.new)
-	for _, c := range changes {
-		if id, ok := recordID(c.Path); ok && cmp.Or(only, id) == id {
-			d.changes[id] = append(d.changes[id], c)
-		} else if c.Old == "" && layout.Of(c.Path).Kind == layout.Deletion {
-			d.logs = append(d.logs, archive.File{Path: c.Path, ID: c.New})
+	changes, err := h.Changes(trees[1], trees[0], func(file string) bool {
+		place := layout.Of(file)
+		return place.Kind == layout.Deletion || place.HasRecord() && cmp.Or(only, place.ID) == place.ID
+	})
+	d := &Delta{history: h, new: trees[0], old: trees[1], merged: trees[2:], changes: changes}
+	for _, key := range slices.Sorted(maps.Keys(changes)) {
+		if c := changes[key]; !strings.HasPrefix(key, "/") {
+			d.IDs = append(d.IDs, key)
+		} else if c.Old == nil {
+			d.logs = append(d.logs, c.New...)
 		}
 	}
-	d.IDs = slices.Sorted(maps.Keys(d.changes))
 	return d, err
 }
 
 // Edit reads one of d.IDs.
 func (d *Delta) Edit(id string) (Edit, error) {
 	files := make([][]archive.File, 2+len(d.merged))
-	for _, c := range d.changes[id] {
-		for side, blob := range []git.OID{c.Old, c.New} {
-			if blob != "" {
-				files[side] = append(files[side], archive.File{Path: c.Path, ID: blob})
-			}
-		}
-	}
+	files[0], files[1] = d.changes[id].Old, d.changes[id].New
 	var sides []*record.Record
 	for side, tree := range slices.Concat([]git.OID{d.old, d.new}, d.merged) {
 		var p *record.Record

@@ -42,8 +42,9 @@ func (h *History) findDropped(found *Salvage, own []sighting, head git.Head) (ma
 	return dropped, nil
 }
 
-// deadEnds lists the lines of one file's versions that lead neither to one of files nor to a removal. versions
-// is newest first, and the lines and their versions are oldest first.
+// deadEnds finds the versions of a task's file that a merge has dropped. It follows each version to the one
+// that replaced it, and returns the chains that end neither in one of files nor in a removal. versions is
+// newest first. The chains, and the versions in each, are oldest first.
 func deadEnds(versions []sighting, files []archive.File) (lines [][]sighting) {
 	lives := map[git.OID]bool{}
 	for _, file := range files {

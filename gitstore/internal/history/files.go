@@ -31,7 +31,8 @@ type rawChange struct {
 
 const noMode, plainMode = "000000", "100644"
 
-// Files lists the span's changes that are left once those of told, the ids of tasks, memories and deletions, have been told.
+// Files lists the changes to files that a diff has not reported yet. told has the ids of the tasks, memories
+// and deletions that it has reported.
 func (s *Span) Files(ctx context.Context, told map[string]bool) (files []FileChange, err error) {
 	changes, err := s.rawChanges(ctx)
 	before := map[string]git.OID{} // by id, for the files that have moved

@@ -1,6 +1,9 @@
 package history
 
 import (
+	"cmp"
+	"context"
+	"slices"
 	"strings"
 
 	"baton/gitstore/internal/git"
@@ -12,22 +15,35 @@ type graph struct {
 	parents map[git.OID][]git.OID
 }
 
-func readGraph(out []byte) (graph, error) {
+// commits runs a git command that prints a commit on each line, with its parents if it was asked for them.
+func (h *History) commits(ctx context.Context, c git.Command) (graph, error) {
+	out, err := h.Repo.Run(ctx, c)
 	g := graph{parents: map[git.OID][]git.OID{}}
 	for line := range strings.Lines(string(out)) {
 		var ids []git.OID
 		for hex := range strings.FieldsSeq(line) {
-			id, err := git.ParseOID(hex)
-			if err != nil {
-				return g, err
-			}
-			ids = append(ids, id)
+			id, parseErr := git.ParseOID(hex)
+			ids, err = append(ids, id), cmp.Or(err, parseErr)
 		}
 		if len(ids) > 0 {
 			g.order, g.parents[ids[0]] = append(g.order, ids[0]), ids[1:]
 		}
 	}
-	return g, nil
+	return g, err
+}
+
+// between runs `git rev-list` on what from reaches and not does not. They go
+// by standard input, because there may be more than a command line holds.
+func (h *History) between(ctx context.Context, from, not []git.OID, options ...string) (graph, error) {
+	args := slices.Concat([]string{"rev-list", "--date-order", "--ignore-missing"}, options, []string{"--stdin"})
+	return h.commits(ctx, git.Command{Args: args, Stdin: slices.Concat(idLines("", from), idLines("^", not), []byte("\n"))})
+}
+
+func idLines(before string, ids []git.OID) (lines []byte) {
+	for _, id := range ids {
+		lines = append(lines, before+id.String()+"\n"...)
+	}
+	return lines
 }
 
 // children counts each commit's children in g.

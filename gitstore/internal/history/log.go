@@ -151,7 +151,8 @@ func (h *History) follow(ctx context.Context, tip string, start []git.OID, id st
 	}
 }
 
-// gaps lists the paths, beyond those that commits were found by, at which id's file has more history.
+// gaps returns more paths at which the file with this id has been. commits are those that git found for paths.
+// If a parent of one has the file somewhere else, the file has history there too.
 func (h *History) gaps(id string, paths []string, commits []git.OID) (more []string, err error) {
 	var parents []git.OID
 	for _, listed := range commits {
@@ -182,11 +183,7 @@ func (h *History) revList(ctx context.Context, args []string, paths ...string) (
 	for _, path := range paths {
 		args = append(args, layout.Path(path))
 	}
-	out, err := h.Repo.Run(ctx, git.Command{Args: args})
-	if err != nil {
-		return nil, err
-	}
-	graph, err := readGraph(out)
+	graph, err := h.commits(ctx, git.Command{Args: args})
 	return graph.childrenFirst(), err
 }
 

@@ -64,9 +64,7 @@ func (h *History) Drops(ctx context.Context, branch, seen string, since time.Tim
 		if err != nil { // git has pruned it
 			continue
 		}
-		gone := slices.DeleteFunc(d.IDs, func(id string) bool {
-			return slices.ContainsFunc(d.changes[id], func(c git.FileDiff) bool { return c.New != "" })
-		})
+		gone := slices.DeleteFunc(d.IDs, func(id string) bool { return d.changes[id].New != nil })
 		if len(gone) == 0 {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -42,9 +43,9 @@ type Trail struct {
 	Knows func(deletion string) bool
 }
 
-// Salvage searches history, the reflogs, the stashes and the commits made on
-// detached HEADs; with deep, every commit that git still has,
-// and deleted has the last known commit of each deleted branch. has says which ids the checkout still has.
+// Salvage searches the history, the reflogs, the stashes and the commits made on detached HEADs for what may
+// be lost. With deep, it searches every commit that git still has. has tells whether the checkout has an id,
+// and deleted gives the last known commit of each deleted branch.
 func (h *History) Salvage(ctx context.Context, has func(id string) bool, deleted map[string]string, deep bool) (*Salvage, error) {
 	found := &Salvage{Trails: map[string][]Trail{}, Kept: map[string][]*record.Record{}}
 	head, err := h.Repo.Head()
@@ -93,7 +94,8 @@ func (h *History) Salvage(ctx context.Context, has func(id string) bool, deleted
 	return found, nil
 }
 
-// roots returns the commits that are in use, and names those, beyond the reflogs, at which lost ones may end.
+// roots returns where a search of history starts. live has the commits that a ref or a worktree is at. loose
+// has those at which lost work may end, such as stashes, each with the name of its place.
 func (h *History) roots(ctx context.Context, deep bool) (live []git.OID, loose map[git.OID]string, err error) {
 	refs, refsErr := h.Repo.Refs("refs/heads/", "refs/remotes/", "refs/tags/", "refs/stash", git.KeepPrefix)
 	trees, treesErr := h.Repo.Worktrees()
@@ -144,20 +146,6 @@ func (h *History) roots(ctx context.Context, deep bool) (live []git.OID, loose m
 	return live, loose, nil
 }
 
-// between runs `git rev-list` on what from reaches and not does not. They go
-// by standard input, because there may be more than a command line holds.
-func (h *History) between(ctx context.Context, from, not []git.OID, options ...string) ([]byte, error) {
-	var input strings.Builder
-	for _, id := range from {
-		input.WriteString(id.String() + "\n")
-	}
-	for _, id := range not {
-		input.WriteString("^" + id.String() + "\n")
-	}
-	args := slices.Concat([]string{"rev-list", "--date-order", "--ignore-missing"}, options, []string{"--stdin"})
-	return h.Repo.Run(ctx, git.Command{Args: args, Stdin: []byte(input.String() + "\n")})
-}
-
 // findRemoved adds the last readable version of each file that the branch has had and now lacks.
 func (h *History) findRemoved(found *Salvage, own []sighting, has func(id string) bool, head git.Head) error {
 	for _, seen := range own {
@@ -184,16 +172,7 @@ func (t *Trail) add(p *record.Record, rev *Revision) {
 
 // findStrays adds the trails of the commits that only reflogs and loose reach.
 func (h *History) findStrays(ctx context.Context, found *Salvage, loose map[git.OID]string, live []git.OID) error {
-	var from []git.OID
-	for id := range loose {
-		from = append(from, id)
-	}
-	slices.Sort(from)
-	out, err := h.between(ctx, from, live, "--parents", "--reflog")
-	if err != nil {
-		return err
-	}
-	g, err := readGraph(out)
+	g, err := h.between(ctx, slices.Sorted(maps.Keys(loose)), live, "--parents", "--reflog")
 	if err != nil {
 		return err
 	}

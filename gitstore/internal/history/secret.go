@@ -32,7 +32,7 @@ func (h *History) Holding(ctx context.Context, secret schema.Secret) (found Hold
 	if err != nil {
 		return found, err
 	}
-	seen, err := h.sightingsIn(ctx, commits)
+	seen, err := h.sightingsIn(ctx, commits.order)
 	if err != nil {
 		return found, err
 	}
@@ -56,14 +56,13 @@ func (h *History) Holding(ctx context.Context, secret schema.Secret) (found Hold
 		}
 	}
 	rewrapped := phrase.OneLine(string(secret))
-	for hex := range strings.FieldsSeq(string(commits)) {
-		id, _ := git.ParseOID(hex)
+	for _, id := range commits.order {
 		commit, err := h.Repo.ReadCommit(id)
 		if err != nil {
 			return found, err
 		}
 		if holds[id] || strings.Contains(phrase.OneLine(commit.Message), rewrapped) {
-			found.Commits = append(found.Commits, hex)
+			found.Commits = append(found.Commits, id.String())
 		}
 	}
 	found.paths, found.holds = slices.Sorted(maps.Keys(paths)), holds

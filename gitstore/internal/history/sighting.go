@@ -50,18 +50,18 @@ func (h *History) sightings(ctx context.Context, from, not []git.OID) ([]sightin
 	if err != nil {
 		return nil, err
 	}
-	seen, err := h.sightingsIn(ctx, commits)
+	seen, err := h.sightingsIn(ctx, commits.order)
 	return slices.DeleteFunc(seen, func(s sighting) bool { return s.id == "" }), err
 }
 
-// sightingsIn takes commits as `git rev-list` prints them. Its sightings of other files have no id.
-func (h *History) sightingsIn(ctx context.Context, commits []byte) ([]sighting, error) {
+// sightingsIn lists the sightings in some commits. Those of files that hold no task or memory have no id.
+func (h *History) sightingsIn(ctx context.Context, commits []git.OID) ([]sighting, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
 	out, err := h.Repo.Run(ctx, git.Command{
 		Args:  []string{"diff-tree", "--stdin", "--root", "-r", "-c", "--raw", "-z", "--no-renames", "--no-abbrev", "--", layout.Dir},
-		Stdin: commits,
+		Stdin: idLines("", commits),
 	})
 	if err != nil {
 		return nil, err

@@ -38,7 +38,8 @@ func (h *History) Unshared(ctx context.Context, head git.Head) ([]Commit, error)
 	return commits, err
 }
 
-// othersThan lists where all else stands. A stash applies to any commit, and Baton's own refs only keep what would be lost.
+// othersThan lists the commits that every other ref and worktree is at. It leaves out the stash, which applies
+// to any commit, and Baton's own refs, which only keep commits from being pruned.
 func (h *History) othersThan(ctx context.Context, head git.Head) ([]git.OID, error) {
 	others, err := h.untrackedPushes(ctx, head.Ref)
 	refs, refsErr := h.Repo.Refs("refs/")
@@ -64,8 +65,9 @@ func (h *History) othersThan(ctx context.Context, head git.Head) ([]git.OID, err
 	return others, cmp.Or(err, refsErr, treesErr)
 }
 
-// arrivals has the commits that a branch or HEAD was moved to, and that their reflogs do not show being made.
-// They have come from elsewhere, as a pull request's do, though no ref may say so any more.
+// arrivals returns the commits that came from elsewhere, such as those of a fetched pull request, even if no
+// ref says so any more. The reflogs show the branch or HEAD being moved to them, and do not show them being
+// made.
 func (h *History) arrivals(ctx context.Context, ref string) map[git.OID]bool {
 	onlyMoves := regexp.MustCompile(`(?i)^(fetch|clone|branch: |checkout: |reset: )|^(pull|merge|rebase|cherry-pick).*(\((start|abort)\): |\(finish\): returning|: fast-forward$)`)
 	arrived, made := map[git.OID]bool{}, map[git.OID]bool{}

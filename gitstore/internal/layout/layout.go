@@ -128,3 +128,11 @@ func IsStray(name string) bool {
 
 // Below is the opposite of Path.
 func Below(path string) string { return strings.TrimPrefix(path, Dir+"/") }
+
+// Key names what a file holds wherever it lies: a task or a memory by its id, and any other by its path.
+func Key(file string) string {
+	if place := Of(file); place.HasRecord() {
+		return place.ID
+	}
+	return "/" + file
+}

@@ -12,26 +12,16 @@ import (
 	"baton/gitstore/internal/record"
 )
 
-// change is the files of one task in two tasks folders. Either list may be empty.
-type change struct{ old, new []archive.File }
-
 // changesBetween lists, by id, the tasks whose files differ between two tasks folders.
 // Without added it leaves out those that the first does not have at all, which is faster.
-func changesBetween(a *archive.Archive, from, to git.OID, added bool) (map[string]change, error) {
-	diff, err := a.Repo.Diff(from, to)
-	changes := make(map[string]change, len(diff))
-	for _, d := range diff {
-		if place := layout.Of(d.Path); place.Kind == layout.Task {
-			c := changes[place.ID]
-			changes[place.ID] = change{appendFile(c.old, d.Path, d.Old), appendFile(c.new, d.Path, d.New)}
-		}
-	}
+func changesBetween(a *archive.Archive, from, to git.OID, added bool) (map[string]archive.Change, error) {
+	changes, err := a.Changes(from, to, archive.IsTask)
 	var before, after archive.Tree
 	for id, c := range changes {
 		switch {
-		case c.old == nil && !added:
+		case c.Old == nil && !added:
 			delete(changes, id)
-		case c.old == nil || c.new == nil: // a file that came or went may have a double, which only a search finds
+		case c.Old == nil || c.New == nil: // a file that came or went may have a double, which only a search finds
 			if before == nil {
 				var beforeErr, afterErr error
 				before, beforeErr = a.Tree(from)
@@ -40,17 +30,10 @@ func changesBetween(a *archive.Archive, from, to git.OID, added bool) (map[strin
 					return nil, err
 				}
 			}
-			changes[id] = change{before.Find(id, layout.Task), after.Find(id, layout.Task)}
+			changes[id] = archive.Change{Old: before.Find(id, layout.Task), New: after.Find(id, layout.Task)}
 		}
 	}
 	return changes, err
-}
-
-func appendFile(files []archive.File, path string, blob git.OID) []archive.File {
-	if blob == "" {
-		return files
-	}
-	return append(files, archive.File{Path: path, ID: blob})
 }
 
 // copyOf returns r as the rule takes it. r may be nil, or a file that cannot be read, which its own checkout reports.

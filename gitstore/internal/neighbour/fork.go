@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
 )
 
@@ -22,7 +23,7 @@ type fork struct {
 	// whole is false while behind is not known, because nothing has needed it.
 	whole bool
 
-	changes map[string]change
+	changes map[string]archive.Change
 	// backward has the tasks whose change, taken as a whole, is a rewind.
 	backward []string
 }
@@ -196,15 +197,15 @@ func (m *move) compare(f, old *fork) (err error) {
 	}
 	f.backward = nil
 	for id, c := range f.changes {
-		if c.old == nil {
+		if c.Old == nil {
 			continue
 		}
 		var backward bool
-		if old != nil && slices.Equal(old.changes[id].old, c.old) && slices.Equal(old.changes[id].new, c.new) {
+		if old != nil && slices.Equal(old.changes[id].Old, c.Old) && slices.Equal(old.changes[id].New, c.New) {
 			_, backward = slices.BinarySearch(old.backward, id)
 		} else {
-			was, wasErr := m.copies.read(c.old, nil)
-			now, nowErr := m.copies.read(c.new, nil)
+			was, wasErr := m.copies.read(c.Old, nil)
+			now, nowErr := m.copies.read(c.New, nil)
 			_, backward = rewindOf(was, now)
 			if wasErr != nil || nowErr != nil {
 				return cmp.Or(wasErr, nowErr)

@@ -89,17 +89,17 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 	headOf := func(h *head) overlay.Head {
 		c, changed := h.changes[id]
 		if !changed {
-			c.new = s.find(h.name, h.tasks, id)
-			c.old = c.new
+			c.New = s.find(h.name, h.tasks, id)
+			c.Old = c.New
 			if slices.Contains(s.defaults, h) && h.baseTasks != h.tasks {
-				c.old = s.find(h.name, h.baseTasks, id)
+				c.Old = s.find(h.name, h.baseTasks, id)
 			}
 		}
 		if h.baseless() {
-			c.old = nil
+			c.Old = nil
 		}
 		return overlay.Head{
-			Name: h.name, Own: h.own, Copy: read(h.name, c.new), Base: read(h.name, c.old),
+			Name: h.name, Own: h.own, Copy: read(h.name, c.New), Base: read(h.name, c.Old),
 			Rewinds: s.rewindsIn(h.rewinds, id), Behind: s.rewindsIn(h.behind, id),
 		}
 	}

@@ -74,14 +74,14 @@ func (x *rewinds) examine(n *node) (found []rewind, err error) {
 			return nil, err
 		}
 	}
-	byParent := make([]map[string]change, len(n.parents))
+	byParent := make([]map[string]archive.Change, len(n.parents))
 	for i := range byParent {
 		if byParent[i], err = changesBetween(x.archive, trees[i+1], trees[0], false); err != nil {
 			return nil, err
 		}
 	}
 	for id := range byParent[0] {
-		if slices.ContainsFunc(byParent, func(changes map[string]change) bool { return changes[id].old == nil }) {
+		if slices.ContainsFunc(byParent, func(changes map[string]archive.Change) bool { return changes[id].Old == nil }) {
 			continue
 		}
 		for _, changes := range byParent {
@@ -93,18 +93,18 @@ func (x *rewinds) examine(n *node) (found []rewind, err error) {
 	return found, nil
 }
 
-func (x *rewinds) appendRewinds(found []rewind, id string, c change) ([]rewind, error) {
+func (x *rewinds) appendRewinds(found []rewind, id string, c archive.Change) ([]rewind, error) {
 	living := func(file archive.File) bool { return !layout.Of(file.Path).Trashed }
-	if !slices.ContainsFunc(c.old, living) && slices.ContainsFunc(c.new, living) {
+	if !slices.ContainsFunc(c.Old, living) && slices.ContainsFunc(c.New, living) {
 		found = append(found, rewind{id, overlay.Rewind{Kind: overlay.Restored}, nil})
 	}
-	if slices.EqualFunc(c.old, c.new, func(a, b archive.File) bool { return a.ID == b.ID }) {
+	if slices.EqualFunc(c.Old, c.New, func(a, b archive.File) bool { return a.ID == b.ID }) {
 		return found, nil // it only moved
 	}
-	old, oldErr := x.archive.Read(c.old...)
-	now, nowErr := x.archive.Read(c.new...)
+	old, oldErr := x.archive.Read(c.Old...)
+	now, nowErr := x.archive.Read(c.New...)
 	if r, ok := rewindOf(copyOf(old), copyOf(now)); ok && r.State.Reason != "" {
-		found = append(found, rewind{id, r, c.old})
+		found = append(found, rewind{id, r, c.Old})
 	} else if ok {
 		found = append(found, rewind{id, r, nil})
 	}

@@ -141,8 +141,8 @@ func (t trunk) write(w *codec.Writer) {
 		w.Len(len(f.changes))
 		for id, c := range f.changes {
 			w.String(id)
-			writeFiles(w, c.old)
-			writeFiles(w, c.new)
+			writeFiles(w, c.Old)
+			writeFiles(w, c.New)
 		}
 	}
 }
@@ -154,10 +154,10 @@ func readTrunk(r *codec.Reader) trunk {
 		name, own := r.String(), append(ids(), "", "", "")
 		f := &fork{tip: own[0], tasks: own[1], baseTasks: own[2], bases: ids(), roots: ids(), rewinds: ids(), behind: ids(), whole: r.Bool(), backward: r.Strings()}
 		count := r.Len()
-		f.changes = make(map[string]change, count)
+		f.changes = make(map[string]archive.Change, count)
 		for range count {
 			id := r.String()
-			f.changes[id] = change{readFiles(r), readFiles(r)}
+			f.changes[id] = archive.Change{Old: readFiles(r), New: readFiles(r)}
 		}
 		t.forks[name] = f
 	}

@@ -118,11 +118,9 @@ func (s *Set) findContested(found map[git.OID][]rewind) error {
 
 // differing calls found for each task whose files differ between two tasks folders.
 func (s *Set) differing(a, b git.OID, found func(id string)) error {
-	diff, err := s.archive.Repo.Diff(a, b)
-	for _, d := range diff {
-		if place := layout.Of(d.Path); place.Kind == layout.Task {
-			found(place.ID)
-		}
+	changes, err := s.archive.Changes(a, b, archive.IsTask)
+	for id := range changes {
+		found(id)
 	}
 	return err
 }

@@ -20,8 +20,8 @@ func (t *Task) own() (head *Head, isDefault bool) {
 	return nil, false
 }
 
-// Contrary reports whether this checkout has changed the state to one that does not
-// count now, but would once it is merged.
+// Contrary reports whether this checkout has set a state that loses to another head's now, but would win once
+// this checkout is merged.
 func (t *Task) Contrary() bool {
 	h, _ := t.own()
 	if h == nil || h.Task == nil || !t.Elsewhere || !h.changed() {

@@ -50,8 +50,8 @@ type Head struct {
 	Rewinds, Behind []Rewind
 }
 
-// Rewind is a change that leaves no trace in the files that follow it. Every other
-// change of state gives a later since, so a comparison of two copies shows it.
+// Rewind is a change that cannot be found by comparing two copies of a task, such as a revert. Every other
+// change of state sets a later since, which such a comparison shows.
 type Rewind struct {
 	Kind RewindKind
 	// State is the one that the task had before. It is not set for Restored.
@@ -78,6 +78,7 @@ type Remote struct {
 	Own bool
 	// Pending marks an own entry whose commit is yet to come.
 	Pending bool
-	// Released marks an open state that no branch has: it only ends the one before.
+	// Released marks an entry that only says that a hold has ended. Its state is open, and no branch has that
+	// state.
 	Released bool
 }

@@ -98,8 +98,9 @@ func (h *Head) void(main *Head) bool {
 	return slices.ContainsFunc(h.Behind, func(r Rewind) bool { return r.Kind != Restored && outdone(r.State) })
 }
 
-// speaker returns the one of the default branch and its upstream whose state is the
-// default branch's, or nil if there is neither. Each can void the other.
+// speaker chooses between the default branch and its upstream, and returns the one whose state counts as the
+// default branch's. A changed state beats an unchanged one, and a void one loses to both. It returns nil if
+// neither exists.
 func speaker(defaults []Head) *Head {
 	const void, unchanged, changed = 0, 1, 2
 	var best []*Head
@@ -143,7 +144,8 @@ func latest(heads []*Head) (winner *Head) {
 	return winner
 }
 
-// changedFrom reports whether h has had the state of other, and changed it without changing since.
+// changedFrom reports whether h once had the state that other has, and replaced it without setting a new
+// since, as a hand edit does.
 func (h *Head) changedFrom(other *Head) bool {
 	if h.Task == nil || other.Task == nil || !h.Since.Equal(other.Since) || h.has(other.State) {
 		return false
@@ -151,7 +153,8 @@ func (h *Head) changedFrom(other *Head) bool {
 	return h.Base.has(other.State) || slices.ContainsFunc(h.Rewinds, func(r Rewind) bool { return r.State.Equal(other.State) })
 }
 
-// lastStates has, as heads, the states with which the default branch removed the task.
+// lastStates returns the states that the task had when the default branch removed its file. Each is given as a
+// head, so that it can compete with the others.
 func lastStates(in Input) (heads []*Head) {
 	for _, h := range slices.Concat(in.Defaults, in.Others) {
 		for _, r := range h.Behind {
@@ -171,7 +174,7 @@ func prevails(remote, here schema.State) bool {
 	return remote.Replaces(here)
 }
 
-// floor is the latest since of all, void and rewound ones too.
+// floor returns the latest since that any copy has or has had, even one that is void or was reverted.
 func floor(in Input) (latest time.Time) {
 	see := func(copies ...Copy) {
 		for _, c := range copies {

@@ -16,41 +16,21 @@ import (
 // Edit is one task, memory or other file before and after some commits. Either is nil if there was no file.
 type Edit struct{ Old, New *record.Record }
 
-// Key names what a file holds wherever it lies: a task or a memory by its id, and any other by its path.
-func Key(file string) string {
-	if place := layout.Of(file); place.HasRecord() {
-		return place.ID
-	}
-	return "/" + file
-}
-
 // Between lists, by key, what differs between the tasks folders of two commits. only, unless it is nil, picks the keys.
 func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (map[string]Edit, error) {
 	before, beforeErr := a.TasksOf(from)
 	after, afterErr := a.TasksOf(to)
-	diff, err := a.Repo.Diff(before, after)
+	files, err := a.Changes(before, after, func(file string) bool { return only == nil || only(layout.Key(file)) })
 	if err = cmp.Or(beforeErr, afterErr, err); err != nil {
 		return nil, err
 	}
-	files := map[string][2][]archive.File{}
-	for _, d := range diff {
-		if key := Key(d.Path); only == nil || only(key) {
-			sides := files[key]
-			for i, blob := range []git.OID{d.Old, d.New} {
-				if blob != "" {
-					sides[i] = append(sides[i], archive.File{Path: d.Path, ID: blob})
-				}
-			}
-			files[key] = sides
-		}
-	}
 	changes := make(map[string]Edit, len(files))
-	for key, sides := range files {
-		if twin, doubled := unchangedTwin(a, after, sides); doubled {
-			sides[0], sides[1] = append(sides[0], twin), append(sides[1], twin)
+	for key, c := range files {
+		if twin, doubled := unchangedTwin(a, after, c); doubled {
+			c.Old, c.New = append(c.Old, twin), append(c.New, twin)
 		}
-		old, oldErr := read(a, sides[0])
-		now, err := read(a, sides[1])
+		old, oldErr := read(a, c.Old)
+		now, err := read(a, c.New)
 		if err = cmp.Or(oldErr, err); err != nil {
 			return nil, err
 		}
@@ -60,8 +40,8 @@ func Between(a *archive.Archive, from, to git.OID, only func(key string) bool) (
 }
 
 // unchangedTwin finds the other file of a task that is both in the trash and outside it, where only one has come or gone.
-func unchangedTwin(a *archive.Archive, tasks git.OID, sides [2][]archive.File) (twin archive.File, doubled bool) {
-	changed := slices.Concat(sides[0], sides[1])
+func unchangedTwin(a *archive.Archive, tasks git.OID, c archive.Change) (twin archive.File, doubled bool) {
+	changed := slices.Concat(c.Old, c.New)
 	place := layout.Of(changed[0].Path)
 	if len(changed) > 1 || !place.HasRecord() {
 		return twin, false
@@ -146,12 +126,13 @@ func (c Edit) FileFor(now *record.Record) string {
 	return layout.FromTrash(now.File)
 }
 
-// Shows reports whether c has nothing to add to a later version, which is nil for no file.
+// Shows reports whether a later version already has all that c would add to it. version is nil for no file.
 func (c Edit) Shows(version *record.Record) bool {
 	return (version != nil || c.New == nil) && c.Over(version) == version
 }
 
-// After returns what is left of c, which went through the versions in steps, if some of those are among landed.
+// After returns the part of c that has not landed. steps are the versions that the proposal went through. If
+// one of them is among the landed versions, the result starts from the latest such.
 func (c Edit) After(steps, landed []*record.Record) Edit {
 	for _, step := range steps {
 		isLater := step.Subject() != nil && (c.Old.Subject() == nil || step.Subject().UpdatedAt.After(c.Old.Subject().UpdatedAt))
@@ -162,8 +143,9 @@ func (c Edit) After(steps, landed []*record.Record) Edit {
 	return c
 }
 
-// WentInto is IsIn for a version that may be older than c. Such a version has the same values only by chance,
-// and so may any version where c leaves no time in the file, as a move to the trash does.
+// WentInto is like IsIn, but version may be older than c, and so may have the same values by chance. It
+// therefore also requires that version was updated no earlier than c. A change that leaves no time in the
+// file, such as a move to the trash, never passes.
 func (c Edit) WentInto(version *record.Record) bool {
 	if !c.IsIn(version) {
 		return false
@@ -174,8 +156,8 @@ func (c Edit) WentInto(version *record.Record) bool {
 	return was != nil && made != nil && made.UpdatedAt.After(was.UpdatedAt) && !has.UpdatedAt.Before(made.UpdatedAt)
 }
 
-// IsIn is Shows, and that no value of c would be lost if only version were kept.
-// A take or a hand-back that a later state has followed is no such value.
+// IsIn reports whether c can be dropped in favour of version: version shows c, and no value of c would be
+// lost. A take or a hand-back does not count as lost if a later state has followed it.
 func (c Edit) IsIn(version *record.Record) bool {
 	if Same(version, c.New) {
 		return true

@@ -20,8 +20,9 @@ import (
 	"baton/schema"
 )
 
-// Flag is the content of a flag. landed are the files in which the default branch has the text. In a commit that
-// a squash has made of the redaction and of others, only these are sure to have lost the text and not something else.
+// Flag returns the content of a flag. It lists landed, the files in which the default branch has the text.
+// After a squash, one commit has the redaction among other changes, and only in those files is a removed text
+// sure to be the secret.
 func Flag(landed []string) []byte {
 	const forReviewers = "The commit that added this file redacted a text. While it is here, Baton does not write or show that text."
 	return []byte(strings.Join(append([]string{forReviewers}, landed...), "\n") + "\n")
@@ -83,8 +84,9 @@ func (l *Ledger) save(flag string, e entry) error {
 // Line is the tasks folder of a branch, and the one from which that branch set out.
 type Line struct{ Base, Tasks git.OID }
 
-// Secrets lists what has been redacted in this clone, or by a flag in one of some tasks folders: landed are the default
-// branch's, and own lead to this checkout. Those can also take a flag back. Another head, which may be a stranger's, has no say.
+// Secrets lists the texts that this clone has redacted, and those whose flags are in certain tasks folders.
+// landed are the default branch's folders, and own are those of this checkout and the proposals. A line in own
+// that has removed a flag takes that redaction back. No other head counts, since it may be a stranger's.
 func (l *Ledger) Secrets(landed []git.OID, own []Line) (secrets schema.Secrets) {
 	known, onDefault := l.file.Read().ByFlag, l.flagsIn(landed...)
 	flags := maps.Clone(onDefault)
@@ -196,14 +198,15 @@ func (l *Ledger) find(flag string) (places []Place, err error) {
 	return places, err
 }
 
-// telling picks those of a commit's changes that show what was redacted: all, if the commit is the redaction itself.
+// telling picks the changes of a commit from which the redacted text can be worked out. Those are all its
+// changes if it is the redaction itself, and otherwise the files that its flag lists.
 func (l *Ledger) telling(commit *git.Commit, flag string, changes map[string]proposal.Edit) (picked []proposal.Edit) {
 	own, _ := message.Parse(commit.Message)
 	file, _ := l.archive.Repo.Lookup(commit.Tree, layout.Path(layout.RedactionsDir+flag))
 	text, _ := l.archive.Repo.ReadBlob(file.ID, LargestFile) // a flag that cannot be read names no file
 	landed := map[string]bool{}
 	for _, file := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
-		landed[proposal.Key(cmp.Or(file, "."))] = true
+		landed[layout.Key(cmp.Or(file, "."))] = true
 	}
 	for key, c := range changes {
 		if c.Old != nil && c.New != nil && (own.Verb == "redact" || landed[key]) {

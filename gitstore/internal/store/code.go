@@ -15,10 +15,11 @@ import (
 	"baton/schema"
 )
 
-// Code is all in a repository that is outside the tasks folder.
+// In this file, code means everything in the repository outside the tasks folder.
 
-// Checks are those of the default branch's config, so that a branch cannot lower its own bar.
-// They are its upstream's, unless the default branch is ahead of that, or has proposed a config, and has some.
+// Checks returns the checks in the default branch's config, so that a branch cannot lower its own bar. The
+// upstream's config counts, unless the local default branch has checks and is ahead of it or has proposed a
+// config.
 func (s *Snapshot) Checks() []schema.Check {
 	if len(s.landed) == 0 {
 		return nil
@@ -65,7 +66,8 @@ func (c Checkout) InTheMiddleOf() string {
 	return ""
 }
 
-// Uncommitted has git start looking under paths, or everywhere, and returns a function that waits for what it finds.
+// Uncommitted starts `git status` on paths, or on all code if there are none. It returns a function that waits
+// for the result.
 func (c Checkout) Uncommitted(ctx context.Context, paths ...string) func() (Uncommitted, error) {
 	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--", ":(top,exclude)" + layout.Dir}
 	if paths == nil {

@@ -18,7 +18,7 @@ import (
 // `baton propose` takes commits off the default branch, and must not take them off the board. So a snapshot
 // of that branch has its files with the proposals laid over them, and a write to such a file adopts it first.
 
-// laidFile is a file of a snapshot that the work tree does not have so.
+// laidFile is a file that a snapshot shows with a proposal's change, which the work tree does not have.
 type laidFile struct {
 	change proposal.Edit
 	under  *record.Record // what the work tree has; nil for nothing
@@ -75,7 +75,8 @@ func (s *Snapshot) Bytes(r *record.Record) ([]byte, error) {
 	return schema.RenderTask(data, r.Task)
 }
 
-// adoptLaid has a proposed file committed as it is, before the change to it.
+// adoptLaid prepares a change to a file that only a proposal has in this version. The proposal's version is
+// committed first, as it is.
 func (tx *Tx) adoptLaid(r *record.Record, data []byte) error {
 	if under := tx.laid[r.File].under; under != nil {
 		onDisk, err := tx.Files.Bytes(under)
@@ -106,7 +107,7 @@ func (s *Snapshot) History() *history.History {
 
 // proposedConfig is the config that has been proposed, or nil.
 func proposedConfig(set *neighbour.Set) *record.Record {
-	return set.Proposed()[proposal.Key(layout.ConfigFile)].New
+	return set.Proposed()[layout.Key(layout.ConfigFile)].New
 }
 
 // unmarkLanded takes the mark from the proposals that have landed, which spares later calls finding that out.

@@ -91,9 +91,10 @@ type Redaction struct {
 	Now   time.Time
 }
 
-// Redact stages every file without a secret. It lists those that change, and says of any other that has the
-// secret why it stays. A file that git does not have the secret in is only rewritten in the work tree,
-// since the rest of it was never committed either. So is one with a hand edit that Baton may not commit.
+// Redact stages each file that has the secret, with the secret taken out. changed lists those files, and
+// unfinished says for each other file with the secret why it could not be changed. Two kinds of file are only
+// rewritten in the work tree and not committed: one whose secret git never had, and one with a hand edit that
+// Baton may not commit.
 func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
 	committed, err := tx.archive.TasksOf(tx.head.Commit)
 	if err != nil {
@@ -151,7 +152,8 @@ func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
 	return changed, unfinished, cmp.Or(err, tx.flag(req))
 }
 
-// flag has this clone and all others withhold a secret from now on, unless they do so already or git has never had it.
+// flag stages the file that makes every clone withhold the secret from now on. It does nothing if they do so
+// already, or if git has never had the secret.
 func (tx *Tx) flag(req Redaction) error {
 	if req.InGit.Places == nil || slices.Contains(tx.Secrets(), req.Secret) {
 		return nil
@@ -182,7 +184,8 @@ func receiptsOf(t *schema.Task) []schema.Receipt {
 	return append([]schema.Receipt{t.Receipt}, t.Receipts...)
 }
 
-// tellingReceipts picks those that may be the hash of a request with the secret, against which a guess could be tried.
+// tellingReceipts returns a test for the receipts that may be the hash of a request with the secret. They must
+// go too, because a guess at the secret could be checked against them.
 func (tx *Tx) tellingReceipts(req Redaction) func(schema.Receipt) bool {
 	var telling []schema.Receipt
 	for r := range tx.Tasks() {

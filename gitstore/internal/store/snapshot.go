@@ -109,8 +109,8 @@ func (s *Snapshot) OnDefault() bool {
 	return s.Branch != "" && s.Branch == local.Name
 }
 
-// Unlanded names the branch that a git host would merge this one into, if that
-// lacks r's file although other checkouts share it. Otherwise it returns "".
+// Unlanded reports a task that several checkouts have and the git host's default branch lacks. It returns the
+// name of that branch if r is such a task, and otherwise "".
 func (s *Snapshot) Unlanded(r *record.Record) string {
 	has := func(t neighbour.Tree) bool {
 		blob, _ := s.archive.Blob(t.Tasks, r.File) // a head that cannot be read is among the problems

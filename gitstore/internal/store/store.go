@@ -84,9 +84,9 @@ func (s *Store) Close() error {
 // Repo is the worktree that s writes to.
 func (s *Store) Repo() *git.Repo { return s.repo }
 
-// View returns a Snapshot in which the files that read asks for, at least, are from
-// between two writes. read may run more than once. With a watcher, the Snapshot
-// stays the same while nothing changes.
+// View returns a Snapshot, and calls read on it. All files that read asks for are from one moment between two
+// writes. read may be called more than once. With a watcher, the Snapshot stays the same while nothing
+// changes.
 func (s *Store) View(ctx context.Context, read func(*Snapshot)) (*Snapshot, error) {
 	// A write renames its files in one by one. What was read counts only if no
 	// write was under way at the end, and none finished in between.

@@ -21,7 +21,8 @@ type teamConfig struct {
 	schema.Config
 	file   *record.Record
 	branch string
-	// mended marks an upstream's config that the default branch has since changed, so that its faults may be over.
+	// mended is set on an upstream's config if the local default branch has a later one. A fault in it is then
+	// not reported, since the later one may have corrected it.
 	mended bool
 }
 

@@ -61,11 +61,11 @@ func (tx *Tx) Describe(m message.Message) { tx.message = m }
 // DryRun makes Update stop short of committing.
 func (tx *Tx) DryRun() { tx.dryRun = true }
 
-// Progress has report told how many of the commit's files have been written.
+// Progress sets a function that is told how many of the commit's files have been written.
 func (tx *Tx) Progress(report func(done, total int)) { tx.report = report }
 
-// Afterwards has do called if the write succeeds and is no dry run, while the clone's
-// lock is still held. The write stands whatever do returns; an error becomes a warning.
+// Afterwards registers do to be called once the write has succeeded, while the clone's lock is still held. It
+// is not called in a dry run. The write stands whatever do returns, and an error becomes a warning.
 func (tx *Tx) Afterwards(do func(Written) error) { tx.after = append(tx.after, do) }
 
 // IsDryRun reports whether DryRun was called.

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 type addOptions struct {
@@ -52,8 +53,8 @@ func runAdd(ctx context.Context, a *app, opts addOptions) error {
 	case err != nil:
 		return err
 	case a.json:
-		return a.printJSON(joined{taskJSON(res.Item), outcomeOf(res.Outcome), struct {
-			Similar []joined `json:"similar,omitempty"`
+		return a.printJSON(wire.Joined{taskJSON(res.Item), outcomeOf(res.Outcome), struct {
+			Similar []wire.Task `json:"similar,omitempty"`
 		}{tasksJSON(res.Similar)}})
 	case !a.out.IsTerminal():
 		a.out.Printf("%s\n", res.Item.ID)

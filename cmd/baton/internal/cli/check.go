@@ -9,6 +9,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -81,13 +82,13 @@ func (a *app) printChecked(res board.Checked, opts checkOptions) error {
 	// A dry run mends nothing, so the files are no better than before.
 	failed = failed || opts.DryRun && len(res.Fixed) > 0
 	if a.json {
-		err := a.printJSON(joined{struct {
+		err := a.printJSON(wire.Joined{struct {
 			OK       bool             `json:"ok"`
 			Tasks    int              `json:"tasks"`
 			Problems []schema.Problem `json:"flaws"`
 			Fixed    []schema.Problem `json:"fixed,omitempty"`
 			LaidOut  int              `json:"laid_out,omitempty"`
-		}{!failed, res.Tasks, orEmpty(res.Problems), res.Fixed, res.LaidOut}, dryRunJSON{opts.DryRun}, outcomeOf(res.Outcome)})
+		}{!failed, res.Tasks, wire.List(res.Problems), res.Fixed, res.LaidOut}, dryRunJSON{opts.DryRun}, outcomeOf(res.Outcome)})
 		if err != nil {
 			return err
 		}

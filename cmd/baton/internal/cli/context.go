@@ -7,6 +7,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 )
 
@@ -46,14 +47,14 @@ baton context signing key`,
 func contextJSON(res board.Recalled) any {
 	type item struct {
 		Why    string         `json:"why"`
-		Task   joined         `json:"task,omitempty"`
+		Task   *wire.Task     `json:"task,omitempty"`
 		Memory *schema.Memory `json:"memory,omitempty"`
 	}
 	items := make([]item, len(res.Items))
 	for i, r := range res.Items {
 		items[i] = item{Why: r.Why, Memory: r.Memory}
 		if r.Item != nil {
-			items[i].Task = taskJSON(*r.Item)
+			items[i].Task = new(taskJSON(*r.Item))
 		}
 	}
 	return struct {

@@ -117,7 +117,7 @@ func otherFiles(d board.Diff) (files []board.FileChange, rewritten string) {
 }
 
 func (a *app) printDiff(d board.Diff) {
-	a.out.Block("", terminal.Plain.Of(terminal.Line(fmt.Sprintf("%s since it left %s (%s): %s.", d.Head, d.Base, shortCommit(d.From), tally(d)))))
+	a.out.Block("", terminal.Plain.Of(terminal.Line(fmt.Sprintf("%s since it left %s (%s): %s.", d.Head, d.Base, phrase.Commit(d.From), tally(d)))))
 	for _, s := range sectionsOf(d) {
 		a.heading(s.title)
 		a.printDetails("  ", s.about)

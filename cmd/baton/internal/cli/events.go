@@ -162,5 +162,3 @@ func (a *app) printDeed(ev board.Event, action terminal.Span) {
 	a.out.Printf("  %s %s  %s\n", action, terminal.Cyan.Of(ev.TaskID), a.fitted(ev.Title, len(action.Text)+terminal.Width(ev.TaskID)+5))
 	a.printDetails("            ", detailsOf(ev))
 }
-
-func shortCommit(commit string) string { return commit[:min(len(commit), 8)] }

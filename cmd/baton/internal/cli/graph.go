@@ -113,30 +113,12 @@ type graph struct {
 func newGraph(items []board.Item, starts []string, withFinished bool, limit int) *graph {
 	g := &graph{items: map[string]board.Item{}, below: map[string][]string{}, drawn: map[string]int{}}
 	for _, it := range items {
-		g.items[it.ID], g.below[it.ID] = it, slices.Clone(it.WaitsFor())
-		if withFinished {
-			g.below[it.ID] = slices.Clone(it.DependsOn)
+		g.items[it.ID] = it
+		for _, link := range it.Links() {
+			if !link.Inherited && (link.Waiting || withFinished) { // what an ancestor waits for is drawn there
+				g.below[it.ID] = append(g.below[it.ID], link.ID)
+			}
 		}
-	}
-	for _, it := range items { // what holds an ancestor back is drawn there
-		if parent := g.items[it.Parent]; parent.Task != nil {
-			g.below[it.ID] = slices.DeleteFunc(g.below[it.ID], func(id string) bool {
-				isOwn := func(dep string) bool { return dep == id || g.items[dep].Task != nil && g.items[dep].DuplicateOf != "" }
-				return !slices.ContainsFunc(it.DependsOn, isOwn) && (g.items[id].Task == nil || g.items[id].Parent != it.ID)
-			})
-		}
-	}
-	for _, it := range items {
-		if withFinished && it.Parent != "" && it.Deleted == nil {
-			g.below[it.Parent] = append(g.below[it.Parent], it.ID)
-		}
-	}
-	for id, ids := range g.below { // a part may be a dependency too
-		seen := map[string]bool{}
-		g.below[id] = slices.DeleteFunc(ids, func(id string) bool {
-			defer func() { seen[id] = true }()
-			return seen[id]
-		})
 	}
 	awaited := map[string]bool{}
 	for _, id := range g.walk(starts) {
@@ -211,9 +193,9 @@ func (g *graph) json(warnings []string) any {
 		}
 	}
 	return struct {
-		Tasks    []joined `json:"tasks"`
-		Edges    []edge   `json:"edges"`
-		Total    int      `json:"total"`
-		Warnings []string `json:"warnings"`
-	}{tasksJSON(items), g.edges(), g.total, orEmpty(warnings)}
+		Tasks    []wire.Task `json:"tasks"`
+		Edges    []edge      `json:"edges"`
+		Total    int         `json:"total"`
+		Warnings []string    `json:"warnings"`
+	}{tasksJSON(items), g.edges(), g.total, wire.List(warnings)}
 }

@@ -12,6 +12,7 @@ import (
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
 	"baton/gitstore/importer"
+	"baton/mcp/wire"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -74,7 +75,7 @@ func runImport(ctx context.Context, a *app, opts importOptions) error {
 		return err
 	}
 	if a.json {
-		err = a.printJSON(joined{struct {
+		err = a.printJSON(wire.Joined{struct {
 			Format string `json:"format"`
 			DryRun bool   `json:"dry_run,omitempty"`
 		}{req.Format, opts.dryRun}, report, outcomeOf(report.Outcome)})

@@ -12,6 +12,7 @@ import (
 	"baton/cmd/baton/internal/clients"
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema/phrase"
 )
 
@@ -119,9 +120,9 @@ func runInit(ctx context.Context, a *app, opts initOptions) error {
 		out.Warnings = append(out.Warnings, notOnPath)
 	}
 	if a.json {
-		return a.printJSON(joined{outcomeOf(out), struct {
+		return a.printJSON(wire.Joined{outcomeOf(out), struct {
 			Clients []registration `json:"clients"`
-		}{orEmpty(planned)}})
+		}{wire.List(planned)}})
 	}
 	a.printInit(out, planned, opts.Remote)
 	if linted {

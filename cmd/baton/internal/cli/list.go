@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 func newListCmd(a *app) *cobra.Command {
@@ -81,10 +82,10 @@ func filterFlags(a *app, cmd *cobra.Command, f *board.Filter) {
 func (a *app) printPage(page board.Page, filtered bool) error {
 	if a.json {
 		return a.printJSON(struct {
-			Tasks    []joined `json:"tasks"`
-			Total    int      `json:"total"`
-			Warnings []string `json:"warnings"`
-		}{tasksJSON(page.Items), page.Total, orEmpty(page.Warnings)})
+			Tasks    []wire.Task `json:"tasks"`
+			Total    int         `json:"total"`
+			Warnings []string    `json:"warnings"`
+		}{tasksJSON(page.Items), page.Total, wire.List(page.Warnings)})
 	}
 	a.printTasks(page.Items)
 	switch {

@@ -8,6 +8,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/schema/phrase"
 )
 
 func newLogCmd(a *app) *cobra.Command {
@@ -70,7 +71,7 @@ func (a *app) printLogLines(events []board.Event) {
 	t := a.out.Table(make([]terminal.Column, 7)...)
 	for _, ev := range events {
 		text := terminal.Plain.Of
-		t.Row(text(shortCommit(ev.Commit)), text(a.when(ev.At)), text(ev.By), actionOf(ev), text(ev.TaskID), text(ev.Title),
+		t.Row(text(phrase.Commit(ev.Commit)), text(a.when(ev.At)), text(ev.By), actionOf(ev), text(ev.TaskID), text(ev.Title),
 			text(inBrief(append(detailsOf(ev), originOf(ev)...))))
 	}
 	t.Flush()
@@ -108,7 +109,7 @@ func (a *app) printLog(events []board.Event, ofOne bool) {
 		byWidth = min(max(byWidth, terminal.Width(terminal.Line(ev.By))), roomForBy)
 	}
 	for i, ev := range events {
-		commit, when, by := shortCommit(ev.Commit), a.when(ev.At), ev.By
+		commit, when, by := phrase.Commit(ev.Commit), a.when(ev.At), ev.By
 		if i > 0 && events[i-1].Commit == ev.Commit && events[i-1].At.Equal(ev.At) {
 			commit, when = "", ""
 		}

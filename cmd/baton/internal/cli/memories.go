@@ -11,6 +11,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -37,7 +38,7 @@ baton memories --kind decision --path billing/`,
 			case a.json:
 				return a.printJSON(struct {
 					Memories []*schema.Memory `json:"memories"`
-				}{orEmpty(list)})
+				}{wire.List(list)})
 			case len(list) == 0:
 				a.remarkf("No memory fits. `baton remember TEXT` stores one.")
 			}
@@ -70,8 +71,8 @@ func (a *app) orMemory(ctx context.Context, err error, id string, run func(board
 	return run(found)
 }
 
-func memoryJSON(res board.Remembered) joined {
-	return joined{res.Memory, struct {
+func memoryJSON(res board.Remembered) wire.Joined {
+	return wire.Joined{res.Memory, struct {
 		File    string           `json:"file"`
 		Deleted bool             `json:"deleted,omitempty"`
 		Similar []*schema.Memory `json:"similar,omitempty"`
@@ -116,7 +117,7 @@ func (a *app) editMemory(ctx context.Context, m *schema.Memory, flags *pflag.Fla
 	}
 	req := board.MemoryEdit{ID: m.ID, Content: opts.Title + opts.Description, Kind: opts.kind}
 	if flags.Changed("path") {
-		req.Paths = orEmpty(opts.Paths)
+		req.Paths = wire.List(opts.Paths)
 	}
 	return a.saveMemory(ctx, req)
 }

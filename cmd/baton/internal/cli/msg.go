@@ -8,6 +8,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 func newMsgCmd(a *app) *cobra.Command {
@@ -81,7 +82,7 @@ func readMessages(ctx context.Context, a *app, req board.MessagesRequest) error 
 		return a.printJSON(struct {
 			Messages []board.Message `json:"messages"`
 			Total    int             `json:"total"`
-		}{orEmpty(page.Messages), page.Total})
+		}{wire.List(page.Messages), page.Total})
 	}
 	a.printMessages(a.out, page.Messages)
 	switch {

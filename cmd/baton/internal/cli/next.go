@@ -11,6 +11,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 )
 
@@ -65,7 +66,7 @@ func runNext(ctx context.Context, a *app, req board.PullRequest) error {
 	}
 	notices := a.notices(ctx)
 	if a.json {
-		return a.printJSON(joined{taskJSON(*res.Item), outcomeOf(res.Outcome), notices, partOfJSON{res.PartOf}, struct {
+		return a.printJSON(wire.Joined{taskJSON(*res.Item), outcomeOf(res.Outcome), notices, partOfJSON{res.PartOf}, struct {
 			WaitingOn   []board.Overlap  `json:"waiting_on,omitempty"`
 			Handoff     []board.Handoff  `json:"handoff,omitempty"`
 			Memory      []*schema.Memory `json:"memory,omitempty"`

@@ -7,6 +7,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 func newProjectCmd(a *app) *cobra.Command {
@@ -69,7 +70,7 @@ func runProjectList(ctx context.Context, a *app) error {
 	case a.json:
 		return a.printJSON(struct {
 			Projects []string `json:"projects"`
-		}{orEmpty(config.Projects)})
+		}{wire.List(config.Projects)})
 	case len(config.Projects) == 0:
 		a.remarkf("No projects. `baton project add NAME` declares one.")
 	}

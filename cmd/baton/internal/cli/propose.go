@@ -7,6 +7,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema/phrase"
 )
 
@@ -52,7 +53,7 @@ func (a *app) printProposed(res board.Proposed, dryRun bool) error {
 	}
 	switch commits := phrase.Plural(res.Commits, "task commit"); {
 	case a.json:
-		return a.printJSON(joined{res, dryRunJSON{dryRun}, struct {
+		return a.printJSON(wire.Joined{res, dryRunJSON{dryRun}, struct {
 			Push string `json:"push,omitempty"`
 		}{push}, outcomeOf(res.Outcome)})
 	case push == "" && res.Landed > 0 && dryRun:

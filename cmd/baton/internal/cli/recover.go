@@ -7,7 +7,9 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 func newRecoverCmd(a *app) *cobra.Command {
@@ -35,11 +37,11 @@ baton recover --deep`,
 			case err != nil:
 				return err
 			case a.json:
-				return a.printJSON(joined{struct {
+				return a.printJSON(wire.Joined{struct {
 					Found     []board.Lost `json:"found"`
 					DryRun    bool         `json:"dry_run,omitempty"`
 					Dismissed bool         `json:"dismissed,omitempty"`
-				}{orEmpty(res.Found), req.DryRun, req.Dismiss}, outcomeOf(res.Outcome)})
+				}{wire.List(res.Found), req.DryRun, req.Dismiss}, outcomeOf(res.Outcome)})
 			case len(res.Found) == 0 && req.Deep:
 				a.remarkf("Nothing is lost.")
 			case len(res.Found) == 0:
@@ -87,7 +89,7 @@ func (a *app) printLost(found []board.Lost) {
 	)
 	for _, f := range found {
 		t.Row(terminal.Cyan.Of(f.TaskID), terminal.Plain.Of(cmp.Or(losses[f.Action], string(f.Action))), terminal.Plain.Of(f.Title), terminal.Dim.Of(a.when(f.At)),
-			terminal.Magenta.Of(f.Where), terminal.Yellow.Of(shortCommit(f.Commit)), terminal.Dim.Of(inBrief(detailsOf(f.Event))),
+			terminal.Magenta.Of(f.Where), terminal.Yellow.Of(phrase.Commit(f.Commit)), terminal.Dim.Of(inBrief(detailsOf(f.Event))),
 			terminal.Plain.Of(f.By), terminal.Magenta.Of(f.Branch))
 	}
 	t.Flush()

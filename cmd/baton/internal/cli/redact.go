@@ -13,6 +13,7 @@ import (
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/atomicfile"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 )
 
@@ -62,13 +63,13 @@ func runRedact(ctx context.Context, a *app, args []string) error {
 		if len(res.Commits) > 0 {
 			advice = rotateAdvice
 		}
-		err = a.printJSON(joined{outcomeOf(res.Outcome), struct {
+		err = a.printJSON(wire.Joined{outcomeOf(res.Outcome), struct {
 			Files      []string `json:"files"`
 			Commits    []string `json:"commits"`
 			Branches   []string `json:"branches"`
 			Unfinished []string `json:"unfinished,omitempty"`
 			Advice     string   `json:"advice,omitempty"`
-		}{orEmpty(res.Files), orEmpty(res.Commits), orEmpty(res.Branches), res.Unfinished, advice}})
+		}{wire.List(res.Files), wire.List(res.Commits), wire.List(res.Branches), res.Unfinished, advice}})
 	} else {
 		a.printRedacted(res)
 	}

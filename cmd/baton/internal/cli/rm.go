@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 )
 
@@ -46,19 +47,19 @@ baton rm k3v b8n --reason "Out of scope"`,
 
 // movedJSON lists what was asked for. If that was one task, its keys also
 // stand at the top, as for every command about one task.
-func movedJSON(res board.Moved, one, dryRun bool) joined {
-	var task joined
+func movedJSON(res board.Moved, one, dryRun bool) wire.Joined {
+	var task *wire.Task
 	if one && len(res.Items) == 1 {
-		task = taskJSON(res.Items[0])
+		task = new(taskJSON(res.Items[0]))
 		if res.Items[0].Deleted != nil {
 			res.DeletionID = "" // the task has it
 		}
 	}
-	return joined{task, outcomeOf(res.Outcome), struct {
+	return wire.Joined{task, outcomeOf(res.Outcome), struct {
 		DeletionID string           `json:"deletion_id,omitempty"`
 		DryRun     bool             `json:"dry_run,omitempty"`
 		Count      int              `json:"count"`
-		Tasks      []joined         `json:"tasks"`
+		Tasks      []wire.Task      `json:"tasks"`
 		Memories   []*schema.Memory `json:"memories,omitempty"`
 	}{res.DeletionID, dryRun, res.Count, tasksJSON(res.Items), res.Memories}}
 }

@@ -13,6 +13,7 @@ import (
 	"baton/gitstore/board"
 	"baton/mcp/wire"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 func newShowCmd(a *app) *cobra.Command {
@@ -32,7 +33,7 @@ baton show r7c2m9qd --json`,
 				return a.orMemory(cmd.Context(), err, args[0], a.showMemory)
 			}
 			if a.json {
-				return a.printJSON(joined{taskJSON(d.Item), struct {
+				return a.printJSON(wire.Joined{taskJSON(d.Item), struct {
 					Dependents []string           `json:"dependents,omitempty"`
 					Children   []string           `json:"children,omitempty"`
 					Commits    []board.CodeCommit `json:"commits,omitempty"`
@@ -193,7 +194,7 @@ func (a *app) printCommits(title string, commits []board.CodeCommit) {
 		a.heading(title)
 	}
 	for _, c := range commits {
-		a.out.Hanging(terminal.Yellow.Of("  "+shortCommit(c.Commit)+"  "), terminal.Plain.Of(terminal.Line(c.Subject+" ("+c.Author+", "+a.when(c.At)+")")))
+		a.out.Hanging(terminal.Yellow.Of("  "+phrase.Commit(c.Commit)+"  "), terminal.Plain.Of(terminal.Line(c.Subject+" ("+c.Author+", "+a.when(c.At)+")")))
 		if c.Patch != "" {
 			fmt.Fprint(a.out, "\n"+terminal.Text(c.Patch)+"\n")
 		}

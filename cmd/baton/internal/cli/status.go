@@ -9,6 +9,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema/phrase"
 )
 
@@ -32,8 +33,8 @@ baton status --json`,
 			}
 			if a.json {
 				return a.printJSON(statusJSON{
-					st.Branch, st.Lead, orEmpty(st.Agents), orEmpty(st.Claims), tasksJSON(st.Held), tasksJSON(st.Blocked),
-					st.Open, st.Ready, st.Overdue, st.Done, st.Cancelled, st.Unread, orEmpty(st.LoadErrors), st.Warnings, st.Remote,
+					st.Branch, st.Lead, wire.List(st.Agents), wire.List(st.Claims), tasksJSON(st.Held), tasksJSON(st.Blocked),
+					st.Open, st.Ready, st.Overdue, st.Done, st.Cancelled, st.Unread, wire.List(st.LoadErrors), st.Warnings, st.Remote,
 				})
 			}
 			a.printStatus(st)
@@ -49,8 +50,8 @@ type statusJSON struct {
 	Lead       string        `json:"lead,omitempty"`
 	Agents     []board.Agent `json:"agents"`
 	Claims     []board.Claim `json:"claims"`
-	Held       []joined      `json:"held"`
-	Blocked    []joined      `json:"blocked"`
+	Held       []wire.Task   `json:"held"`
+	Blocked    []wire.Task   `json:"blocked"`
 	Open       int           `json:"tasks_open"`
 	Ready      int           `json:"tasks_ready"`
 	Overdue    int           `json:"tasks_overdue"`

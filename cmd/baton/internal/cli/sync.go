@@ -5,6 +5,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 func newSyncCmd(a *app) *cobra.Command {
@@ -30,7 +31,7 @@ baton sync --agent ada`,
 			}
 			notices := a.notices(cmd.Context())
 			if a.json {
-				return a.printJSON(joined{remote, notices})
+				return a.printJSON(wire.Joined{remote, notices})
 			}
 			a.confirm(board.Changed, "Up to date with", terminal.Line(remote.Name), "as the machine "+remote.Machine)
 			a.printNotices(notices)

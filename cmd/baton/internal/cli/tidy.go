@@ -7,6 +7,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema/phrase"
 )
 
@@ -37,7 +38,7 @@ baton tidy && git push -u origin HEAD`,
 				return err
 			}
 			if a.json {
-				return a.printJSON(joined{res, dryRunJSON(req), outcomeOf(res.Outcome)})
+				return a.printJSON(wire.Joined{res, dryRunJSON(req), outcomeOf(res.Outcome)})
 			}
 			a.printTidied(res, req.DryRun)
 			return nil
@@ -66,9 +67,9 @@ func (a *app) printTidied(res board.Tidied, dryRun bool) {
 		if len(c.Implements) > 0 {
 			subject += " (implements " + strings.Join(c.Implements, ", ") + ")"
 		}
-		a.out.Hanging(terminal.Yellow.Of(strings.TrimRight("  "+shortCommit(c.Commit), " ")+"  "), terminal.Plain.Of(terminal.Line(subject)))
+		a.out.Hanging(terminal.Yellow.Of(strings.TrimRight("  "+phrase.Commit(c.Commit), " ")+"  "), terminal.Plain.Of(terminal.Line(subject)))
 	}
 	if !dryRun {
-		a.remarkf("To go back: git reset --soft %s", shortCommit(res.OldTip))
+		a.remarkf("To go back: git reset --soft %s", phrase.Commit(res.OldTip))
 	}
 }

@@ -7,6 +7,8 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
+	"baton/schema/phrase"
 )
 
 func newUndoCmd(a *app) *cobra.Command {
@@ -37,11 +39,11 @@ baton undo --by ada --since 2h --dry-run`,
 				return err
 			}
 			if a.json {
-				return a.printJSON(joined{struct {
+				return a.printJSON(wire.Joined{struct {
 					Undone string        `json:"undone"`
 					DryRun bool          `json:"dry_run,omitempty"`
 					Events []board.Event `json:"events"`
-				}{res.Target, req.DryRun, orEmpty(res.Events)}, outcomeOf(res.Outcome)})
+				}{res.Target, req.DryRun, wire.List(res.Events)}, outcomeOf(res.Outcome)})
 			}
 			a.printUndone(res, req.DryRun)
 			return nil
@@ -63,7 +65,7 @@ func (a *app) printUndone(res board.Undone, dryRun bool) {
 	} else if dryRun {
 		verb = "Would undo"
 	}
-	a.out.Printf("%s %s %s\n", verb, terminal.Yellow.Of(shortCommit(res.Target)), a.fitted(res.Subject, len(verb)+10))
+	a.out.Printf("%s %s %s\n", verb, terminal.Yellow.Of(phrase.Commit(res.Target)), a.fitted(res.Subject, len(verb)+10))
 	for _, ev := range res.Events {
 		a.printDeed(ev, actionOf(ev))
 	}

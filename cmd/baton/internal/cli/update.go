@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 )
 
 // update changes tasks and says so: with verb if that changed anything, else with already.
@@ -26,8 +27,8 @@ func (a *app) update(ctx context.Context, ids []string, req board.UpdateRequest,
 	}
 	notices := a.notices(ctx)
 	if a.json {
-		return a.printJSON(joined{struct {
-			Tasks []joined `json:"tasks"`
+		return a.printJSON(wire.Joined{struct {
+			Tasks []wire.Task `json:"tasks"`
 		}{tasksJSON(res.Items)}, outcomeOf(res.Outcome), notices})
 	}
 	if res.Effect != board.Changed {
@@ -48,7 +49,7 @@ func metFlag(cmd *cobra.Command, met *[]string) {
 func (a *app) printUpdate(ctx context.Context, res board.Result, verb, already string) error {
 	notices := a.notices(ctx)
 	if a.json {
-		return a.printJSON(joined{taskJSON(res.Item), outcomeOf(res.Outcome), notices, partOfJSON{res.PartOf}})
+		return a.printJSON(wire.Joined{taskJSON(res.Item), outcomeOf(res.Outcome), notices, partOfJSON{res.PartOf}})
 	}
 	if res.Effect != board.Changed {
 		verb = already

@@ -5,6 +5,7 @@ import (
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema/phrase"
 )
 
@@ -38,12 +39,12 @@ baton why auth/token.go:40-60 --json`,
 	}
 }
 
-func behindJSON(list []board.Behind) []joined {
-	tasks := []joined{}
+func behindJSON(list []board.Behind) []wire.Joined {
+	tasks := []wire.Joined{}
 	for _, b := range list {
-		tasks = append(tasks, append(taskJSON(b.Item), struct {
+		tasks = append(tasks, wire.Joined{taskJSON(b.Item), struct {
 			Commits []board.CodeCommit `json:"commits"`
-		}{b.Commits}))
+		}{b.Commits}})
 	}
 	return tasks
 }
@@ -51,8 +52,8 @@ func behindJSON(list []board.Behind) []joined {
 func explainedJSON(res board.Explained) any {
 	return struct {
 		Path        string             `json:"path"`
-		Tasks       []joined           `json:"tasks"`
-		Possible    []joined           `json:"possible_tasks,omitempty"`
+		Tasks       []wire.Joined      `json:"tasks"`
+		Possible    []wire.Joined      `json:"possible_tasks,omitempty"`
 		Others      []board.CodeCommit `json:"other_commits,omitempty"`
 		Uncommitted bool               `json:"uncommitted,omitempty"`
 		Warnings    []string           `json:"warnings,omitempty"`

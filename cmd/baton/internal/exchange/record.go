@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"baton/schema"
 )
 
 // record is an object of another tool's JSON or YAML. Such objects vary too
@@ -138,9 +140,6 @@ func show(value any) string {
 	case json.Number:
 		return strings.TrimSuffix(v.String(), ".0") // some programs know only floats
 	}
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // it was decoded from JSON, or is made of strings
-	return strings.TrimSuffix(out.String(), "\n")
+	data, _ := schema.JSON(value) // it was decoded from JSON, or is made of strings
+	return string(data)
 }

@@ -131,11 +131,12 @@ type todo struct {
 // reply is a whole response.
 type reply struct {
 	envelope
-	Item   *todo  `json:"item"`
-	Items  []todo `json:"items"`
-	code   int
-	header http.Header
-	body   string
+	Similar []todo `json:"similar"`
+	Item    *todo  `json:"item"`
+	Items   []todo `json:"items"`
+	code    int
+	header  http.Header
+	body    string
 }
 
 // try sends a request such as "GET /healthz", with headers as pairs of name and

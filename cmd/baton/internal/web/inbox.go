@@ -1,6 +1,8 @@
 package web
 
 import (
+	"time"
+
 	"baton/gitstore/board"
 )
 
@@ -28,8 +30,10 @@ func (s *Server) inbox(r *request) (inbox, error) {
 	for i := range in.Questions.Cards {
 		in.Questions.Cards[i].Reason = st.Questions[i].Reason // whole, since it is to be answered
 	}
-	for i := range in.Stalled.Cards {
-		in.Stalled.Cards[i].Heard = st.HeardFrom(st.Stalled[i].ID)
+	for i, c := range in.Stalled.Cards {
+		in.Stalled.Cards[i] = c.With(struct {
+			Heard time.Time `json:"heard,omitzero"`
+		}{st.HeardFrom(c.ID)})
 	}
 	return in, err
 }

@@ -162,12 +162,15 @@ func TestDocumentListsTheRoutesAndTheirArguments(t *testing.T) {
 
 // Real responses leave out what is empty, so they alone would miss a new field.
 func TestDocumentHasEveryField(t *testing.T) {
-	for name, typ := range map[string]reflect.Type{"Todo": reflect.TypeFor[wire.Todo](), "Event": reflect.TypeFor[board.Event]()} {
+	for name, typ := range map[string]reflect.Type{"Todo": reflect.TypeFor[wire.Standing](), "Event": reflect.TypeFor[board.Event]()} {
 		var keys []string
 		for _, f := range reflect.VisibleFields(typ) {
 			if key, _, _ := strings.Cut(f.Tag.Get("json"), ","); key != "" && key != "-" {
 				keys = append(keys, key)
 			}
+		}
+		if name == "Todo" {
+			keys = append(keys, "content")
 		}
 		for _, f := range schema.Fields {
 			if name == "Todo" && !slices.Contains(append(keys, "title", "lease", "met", "receipt", "receipts"), f.Key) {

@@ -72,9 +72,9 @@ func family(all []board.Item, id string) (picked []board.Item) {
 
 // layOut leaves out the links to other tasks, and those that would close a cycle.
 func layOut(items []board.Item) (nodes []planNode, chain []string) {
-	byID, links := map[string]board.Item{}, map[string][]string{}
+	byID := map[string]board.Item{}
 	for _, it := range items {
-		byID[it.ID], links[it.Parent] = it, append(links[it.Parent], it.ID)
+		byID[it.ID] = it
 	}
 	type placed struct {
 		planNode
@@ -90,11 +90,9 @@ func layOut(items []board.Item) (nodes []planNode, chain []string) {
 		}
 		done[id] = nil
 		p := &placed{planNode: planNode{Card: newCard(it)}, behind: map[string]bool{}}
-		// What a part waits for names its ancestor if that is held back, and the ancestor waits for the part.
-		waits := slices.DeleteFunc(slices.Clone(it.WaitsFor()), func(other string) bool { return isAncestor(byID, other, it) })
-		for _, other := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(links[id], it.DependsOn, waits)))) {
-			if before := place(other); before != nil {
-				p.After, p.Column = append(p.After, other), max(p.Column, before.Column+1)
+		for _, link := range it.Links() {
+			if before := place(link.ID); before != nil {
+				p.After, p.Column = append(p.After, link.ID), max(p.Column, before.Column+1)
 				maps.Copy(p.behind, before.behind)
 				p.chain = longer(p.chain, before.chain)
 			}
@@ -124,14 +122,4 @@ func longer(a, b []string) []string {
 		return b
 	}
 	return a
-}
-
-func isAncestor(byID map[string]board.Item, id string, it board.Item) bool {
-	for range byID { // a ring of parents ends too
-		if it.Task == nil || it.Parent == id {
-			return it.Task != nil
-		}
-		it = byID[it.Parent]
-	}
-	return false
 }

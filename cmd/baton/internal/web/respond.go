@@ -67,7 +67,7 @@ func (s *Server) failure(err error) (status int, answer envelope) {
 	}
 	answer = envelope{Status: "error", Error: &problem{e.Code, s.board.Public(e.Message), e.Field, e.Collisions, errors.Is(err, board.ErrCredential), errors.Is(err, board.ErrUnproven)}}
 	if e.Item != nil {
-		answer.Item = new(wire.NewTodo(*e.Item, true))
+		answer.Item = wire.WholeTodo(*e.Item)
 	}
 	switch e.Code {
 	case board.Invalid, board.BadTimezone, board.BadProject:

@@ -33,7 +33,7 @@ func (s *Server) rest(action string, handle func(*request) (envelope, error)) ht
 			}
 		}
 		if answer.Item != nil {
-			w.Header().Set("ETag", fmt.Sprintf(`"%d"`, answer.Item.Task.Version))
+			w.Header().Set("ETag", fmt.Sprintf(`"%d"`, answer.Item.Version))
 			if action == "create" && err == nil {
 				w.Header().Set("Location", apiRoot+"/todos/"+url.PathEscape(answer.Item.ID))
 			}
@@ -189,7 +189,7 @@ func (s *Server) restore(r *request) (envelope, error) {
 func moved(changed string, m board.Moved) envelope {
 	answer := outcome(changed, m.Outcome, wire.Result{DeletionID: m.DeletionID})
 	if len(m.Items) > 0 {
-		answer.Item = new(wire.NewTodo(m.Items[0], true))
+		answer.Item = wire.WholeTodo(m.Items[0])
 	}
 	return answer
 }

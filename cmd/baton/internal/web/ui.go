@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"baton/gitstore/board"
+	"baton/mcp/wire"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -24,44 +25,17 @@ func ui[T any](s *Server, read func(*request) (T, error)) http.HandlerFunc {
 }
 
 // card is as much of a task as a column shows.
-type card struct {
-	ID         string           `json:"id"`
-	Title      string           `json:"title"`
-	Status     schema.Status    `json:"status"`
-	Priority   string           `json:"priority"`
-	Version    int              `json:"version"`
-	Owner      string           `json:"owner,omitempty"`
-	Since      time.Time        `json:"since,omitzero"`
-	DoneBy     string           `json:"done_by,omitempty"`
-	Resolution string           `json:"resolution,omitempty"`
-	Reason     string           `json:"reason,omitempty"`
-	Due        string           `json:"due_at,omitempty"`
-	Labels     []string         `json:"labels,omitempty"`
-	Project    string           `json:"project,omitempty"`
-	Notes      int              `json:"notes,omitempty"`
-	WaitsFor   int              `json:"waits_for,omitempty"`
-	Progress   board.Progress   `json:"progress,omitzero"`
-	Assignee   string           `json:"assignee,omitempty"`
-	Deferred   string           `json:"deferred,omitempty"` // until when, if that has not come
-	Heard      time.Time        `json:"heard,omitzero"`     // from its holder, in the inbox
-	Overdue    bool             `json:"overdue,omitempty"`
-	Lapsed     bool             `json:"lapsed,omitempty"`
-	Elsewhere  *board.Elsewhere `json:"elsewhere,omitempty"`
-	Deleted    *schema.Deleted  `json:"deleted,omitempty"`
-}
+type card = wire.Task
 
 func newCard(it board.Item) card {
 	const mostLabels = 8
-	c := card{
-		ID: it.ID, Title: phrase.Clip(it.Title, 240), Status: it.Status, Priority: it.Priority.Name(), Version: it.Version,
-		Owner: it.Owner, Since: it.Since, DoneBy: it.DoneBy, Resolution: it.Resolution, Reason: phrase.Clip(it.Reason, 240), Due: it.Due.String(),
-		Labels: it.Labels[:min(len(it.Labels), mostLabels)], Project: it.Project, Notes: len(it.Notes), WaitsFor: len(it.WaitsFor()),
-		Overdue: it.Overdue, Lapsed: it.Lapsed, Elsewhere: it.Elsewhere, Deleted: it.Deleted, Progress: it.Progress(), Assignee: it.Assignee,
-	}
-	if it.Deferred {
-		c.Deferred = it.DeferUntil.String()
-	}
-	return c
+	short := *it.Task
+	short.Title, short.Reason, short.Labels = phrase.Clip(it.Title, 240), phrase.Clip(it.Reason, 240), it.Labels[:min(len(it.Labels), mostLabels)]
+	it.Task = &short
+	return wire.NewTask(it).With(struct {
+		Priority string `json:"priority"`
+		Notes    int    `json:"notes,omitempty"`
+	}{it.Priority.Name(), len(it.Notes)}, "priority", "notes", "description", "criteria", "paths", "depends_on", "receipt", "receipts")
 }
 
 func newCards(items []board.Item) []card {

@@ -28,10 +28,22 @@ type Item struct {
 	Deleted *schema.Deleted
 	// Readiness answers Ready and WaitsFor. They take a look at other tasks, so they are worked out only if asked.
 	Readiness func() (ready bool, waitsFor []string)
+	// Links lists its dependencies, its parts, and what it waits for because an ancestor does.
+	Links func() []Link
 	// Progress counts its parts.
 	Progress func() Progress
 	// Landed is set for a finished task, and reports whether the default branch has that finish.
 	Landed func() bool
+}
+
+// Link is an edge of the graph of what waits for what.
+type Link struct {
+	// ID is the task that is waited for, which may be missing.
+	ID string
+	// Inherited marks the dependency of an ancestor.
+	Inherited bool
+	// Waiting is false once that task is no longer in the way.
+	Waiting bool
 }
 
 // Progress is how many of a task's parts are done.

@@ -2,7 +2,6 @@ package answer
 
 import (
 	"bytes"
-	"encoding/json"
 	"unicode/utf8"
 
 	"baton/schema"
@@ -48,9 +47,6 @@ func (r *Room) TakeNews(c *TaskNews) bool {
 // sizeOf is at least the size of a notice as JSON, and as indented text.
 func sizeOf[T any](notice T) int {
 	const aroundEach, indent = 200, 4 // for a message's sender and time; for each line
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(notice) // texts and times cannot fail
-	return aroundEach + out.Len() + indent*bytes.Count(out.Bytes(), []byte(`\n`))
+	data, _ := schema.JSON(notice)    // texts and times cannot fail
+	return aroundEach + len(data) + indent*bytes.Count(data, []byte(`\n`))
 }

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"slices"
+	"sync"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/view"
@@ -20,6 +21,8 @@ type Briefing struct {
 	Handoff []Handoff
 	// Memories are those for the task and its paths.
 	Memories []*schema.Memory
+	// NewMemories are those of them that this board has not yet told the caller.
+	NewMemories []*schema.Memory
 }
 
 // Overlap is a path that another agent is working in.
@@ -36,8 +39,20 @@ type Handoff struct {
 }
 
 // For is the briefing for whoever takes e.
-func For(v *view.View, e view.Entry) Briefing {
-	return Briefing{v.PartOf(e), OccupiedPaths(v).Overlaps(e.Paths), handoffFor(v, e), v.MemoriesFor(e.Paths, append([]string{e.ID}, e.DependsOn...))}
+func For(v *view.View, told *Told, e view.Entry) Briefing {
+	memories := v.MemoriesFor(e.Paths, append([]string{e.ID}, e.DependsOn...))
+	return Briefing{v.PartOf(e), OccupiedPaths(v).Overlaps(e.Paths), handoffFor(v, e), memories, told.Tell(v.Agent, memories...)}
+}
+
+// Told is the memories that each agent has been given. It is safe for concurrent use.
+type Told struct{ memories sync.Map }
+
+// Tell records that an agent has been given some memories, and returns those that it had not been given as they are now.
+func (t *Told) Tell(agent string, memories ...*schema.Memory) []*schema.Memory {
+	return slices.DeleteFunc(slices.Clone(memories), func(m *schema.Memory) bool {
+		_, told := t.memories.LoadOrStore([3]string{agent, m.ID, m.Content}, true)
+		return told
+	})
 }
 
 // Occupancy lists where other agents are working.

@@ -10,7 +10,6 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/trace"
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/git"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -110,7 +109,7 @@ func (t *teller) tellWork(it *answer.Item, d detail) (lines []string) {
 		say("waiting for it", phrase.Some(t.waiting[it.ID]))
 		var commits []string
 		for _, c := range t.commits[it.ID] {
-			commits = append(commits, git.Short(c.Commit)+" "+phrase.Clip(c.Subject, 72))
+			commits = append(commits, phrase.Commit(c.Commit)+" "+phrase.Clip(c.Subject, 72))
 		}
 		say("commits since it was taken", phrase.Some(commits))
 	}

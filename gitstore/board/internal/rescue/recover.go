@@ -12,7 +12,6 @@ import (
 	"baton/gitstore/board/internal/session"
 	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/record"
@@ -187,7 +186,7 @@ func bringBack(ctx context.Context, c *change.Change, finds []find, req RecoverR
 		if err := stageFind(ctx, c, f, req.Force); err != nil {
 			return err
 		}
-		events, sources = append(events, f.Event), append(sources, git.Short(f.Commit))
+		events, sources = append(events, f.Event), append(sources, phrase.Commit(f.Commit))
 	}
 	describeEvents(c, "recover", "Found in "+phrase.Some(phrase.Names(sources))+".", events)
 	return nil

@@ -14,7 +14,6 @@ import (
 	"baton/gitstore/board/internal/session"
 	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/message"
@@ -64,7 +63,7 @@ func Undo(ctx context.Context, s *session.Session, v *view.View, req UndoRequest
 	}
 	rev := target.rev
 	if rev.Verb == "redact" && target.name == "" {
-		return Undone{}, answer.Errorf(answer.Invalid, "commit", "%s is a redaction, which undo does not take back; name an earlier commit from `baton log`, or if the text was no secret, run `git revert %[1]s`", git.Short(rev.Commit))
+		return Undone{}, answer.Errorf(answer.Invalid, "commit", "%s is a redaction, which undo does not take back; name an earlier commit from `baton log`, or if the text was no secret, run `git revert %[1]s`", phrase.Commit(rev.Commit))
 	}
 	away, err := whereIs(ctx, v, rev.Commit)
 	if err != nil {
@@ -96,7 +95,7 @@ func undoTarget(ctx context.Context, v *view.View, name string) (*history.Revisi
 		}
 		edits, err := editsOf(v, rev)
 		if err == nil && len(edits) == 0 && rev.Verb != "redact" {
-			err = answer.Errorf(answer.Invalid, "commit", "%s changed no task or memory; `baton log` lists the commits that did", git.Short(rev.Commit))
+			err = answer.Errorf(answer.Invalid, "commit", "%s changed no task or memory; `baton log` lists the commits that did", phrase.Commit(rev.Commit))
 		}
 		return rev, edits, err
 	}
@@ -110,7 +109,7 @@ func undoTarget(ctx context.Context, v *view.View, name string) (*history.Revisi
 			return nil, nil, answer.AsError(err)
 		}
 		if slices.ContainsFunc(rev.Steps, func(s message.Step) bool { return s.By == message.Value(v.Agent) }) {
-			return nil, nil, answer.Errorf(answer.Invalid, "commit", "`baton tidy` has folded your last change into %s with others; name that commit to undo them all, or change the task itself", git.Short(rev.Commit))
+			return nil, nil, answer.Errorf(answer.Invalid, "commit", "`baton tidy` has folded your last change into %s with others; name that commit to undo them all, or change the task itself", phrase.Commit(rev.Commit))
 		}
 		if rev.Merge || !madeBy(v, rev) {
 			if isSquash(rev) {
@@ -119,7 +118,7 @@ func undoTarget(ctx context.Context, v *view.View, name string) (*history.Revisi
 			continue
 		}
 		if squash := squashes[rev.Email]; squash != "" {
-			return nil, nil, answer.Errorf(answer.Invalid, "commit", "your last change may have been squashed into %s with others; name that commit to undo them all, or %s for your last one before it", git.Short(squash), git.Short(rev.Commit))
+			return nil, nil, answer.Errorf(answer.Invalid, "commit", "your last change may have been squashed into %s with others; name that commit to undo them all, or %s for your last one before it", phrase.Commit(squash), phrase.Commit(rev.Commit))
 		}
 		if edits, err := editsOf(v, rev); err != nil || len(edits) > 0 || rev.Verb == "redact" {
 			return rev, edits, err
@@ -221,7 +220,7 @@ func (u *undo) all(ctx context.Context) error {
 		u.Warnf("left alone: %s", r.Message)
 	}
 	if err := u.CheckCycles(u.edited...); err != nil {
-		return answer.Errorf(answer.Conflict, "commit", "cannot undo %s: %v", git.Short(u.rev.Commit), err)
+		return answer.Errorf(answer.Conflict, "commit", "cannot undo %s: %v", phrase.Commit(u.rev.Commit), err)
 	}
 	settings, _ := u.rev.Settings() // what cannot be read is left alone too
 	if slices.ContainsFunc(settings, func(c schema.FieldChange) bool { return c.Field != "format" }) && !u.Confined() {
@@ -240,9 +239,9 @@ func (u *undo) refuse(refusals []*answer.Error, of int) *answer.Error {
 	if len(refusals) > most {
 		reasons = append(reasons, fmt.Sprintf("and %d more", len(refusals)-most))
 	}
-	err.Message = fmt.Sprintf("cannot undo %s: %s", git.Short(u.rev.Commit), reasons[0])
+	err.Message = fmt.Sprintf("cannot undo %s: %s", phrase.Commit(u.rev.Commit), reasons[0])
 	if of > 1 {
-		err.Message = fmt.Sprintf("cannot undo %s:\n  %s", git.Short(u.rev.Commit), strings.Join(reasons, "\n  "))
+		err.Message = fmt.Sprintf("cannot undo %s:\n  %s", phrase.Commit(u.rev.Commit), strings.Join(reasons, "\n  "))
 	}
 	if len(refusals) < of {
 		err.Message += "\nNothing was changed; --partial undoes the rest"
@@ -255,7 +254,7 @@ func (u *undo) finish() error {
 		return nil
 	}
 	if len(u.going) > 0 {
-		d := &schema.Deletion{ID: u.Files.NewID(), At: u.Now, By: u.Agent, Reason: "Undo of " + git.Short(u.rev.Commit), IDs: u.going}
+		d := &schema.Deletion{ID: u.Files.NewID(), At: u.Now, By: u.Agent, Reason: "Undo of " + phrase.Commit(u.rev.Commit), IDs: u.going}
 		if err := u.LogDeletion(d); err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
 	"baton/schema"
 	"baton/schema/phrase"
@@ -39,7 +38,7 @@ func runBetween(ctx context.Context, v *view.View, name string) (r run, err erro
 	} else if err != nil {
 		return r, story.BadRevision("commit", err)
 	}
-	r.rev, r.name = &history.Revision{Commit: span.To, Delta: span.Delta}, "the commits "+git.Short(span.From)+".."+git.Short(span.To)
+	r.rev, r.name = &history.Revision{Commit: span.To, Delta: span.Delta}, "the commits "+phrase.Commit(span.From)+".."+phrase.Commit(span.To)
 	if r.edits, err = editsOf(v, r.rev); err == nil && len(r.edits) == 0 {
 		err = answer.Errorf(answer.Invalid, "commit", "%s changed no task or memory; `baton log` lists the commits that did", r.name)
 	}
@@ -67,7 +66,7 @@ func runBy(ctx context.Context, v *view.View, by, since string) (r run, err erro
 		for id, ed := range picked {
 			edits[id] = append(edits[id], ed)
 			if passed[id] {
-				tangled[id] = answer.AsError(collision(id, "has changes that `baton tidy` has folded together with others, in %s", git.Short(rev.Commit)))
+				tangled[id] = answer.AsError(collision(id, "has changes that `baton tidy` has folded together with others, in %s", phrase.Commit(rev.Commit)))
 			}
 		}
 		if len(picked) > 0 {

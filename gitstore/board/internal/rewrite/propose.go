@@ -154,7 +154,7 @@ func (p *proposing) refuseCode(commits []history.Commit) error {
 	var code []string
 	for _, c := range commits {
 		if c.Code && (len(c.Parents) < 2 || differs) {
-			code = append(code, git.Short(c.ID.String())+" "+phrase.Clip(p.past.Secrets.From(message.FirstLine(c.Message)), 50))
+			code = append(code, phrase.Commit(c.ID.String())+" "+phrase.Clip(p.past.Secrets.From(message.FirstLine(c.Message)), 50))
 		}
 	}
 	if err != nil || code == nil && !differs {
@@ -207,7 +207,7 @@ func (p *proposing) nameBranch(ctx context.Context, name string) error {
 	if p.Extended {
 		return nil
 	}
-	p.Branch = cmp.Or(name, "tasks-"+git.Short(p.local.Commit.String()))
+	p.Branch = cmp.Or(name, "tasks-"+phrase.Commit(p.local.Commit.String()))
 	if strings.HasPrefix(p.Branch, "-") || p.Branch == "HEAD" || runGit(ctx, p.past.Repo, "check-ref-format", "refs/heads/"+p.Branch) != nil {
 		return answer.Errorf(answer.Invalid, "branch", "%q cannot be the name of a branch", phrase.Clip(p.Branch, 80))
 	}

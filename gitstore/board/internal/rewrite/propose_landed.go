@@ -14,6 +14,7 @@ import (
 	"baton/gitstore/internal/proposal"
 	"baton/gitstore/internal/record"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // movedCommit is one of the default branch's own commits.
@@ -233,7 +234,7 @@ func (p *proposing) build(ctx context.Context, repo *git.Repo) (git.OID, error) 
 	for i := 0; err == nil && i < len(p.moved); i++ {
 		c, like, text := p.moved[i], p.moved[i].Commit, p.moved[i].Message
 		if len(c.Parents) > 1 {
-			like, text = nil, message.Message{Verb: "adopt", Subject: "what " + p.From + " had up to " + git.Short(c.ID.String()), Agent: p.v.Agent}.Text(style)
+			like, text = nil, message.Message{Verb: "adopt", Subject: "what " + p.From + " had up to " + phrase.Commit(c.ID.String()), Agent: p.v.Agent}.Text(style)
 		}
 		parent, err := repo.ReadCommit(tip)
 		if err != nil {

@@ -224,7 +224,7 @@ func (t *tidying) resubject(ctx context.Context, c history.Commit) (string, erro
 	if t.style.Prefix != "" {
 		subject = message.Subject("chore: change ", phrase.Some(files))
 	}
-	t.Warnings = append(t.Warnings, "the code in "+git.Short(c.ID.String())+" had a task commit's subject, and gets a commit of its own, \""+subject+"\"; reword or squash that one with `git rebase -i`")
+	t.Warnings = append(t.Warnings, "the code in "+phrase.Commit(c.ID.String())+" had a task commit's subject, and gets a commit of its own, \""+subject+"\"; reword or squash that one with `git rebase -i`")
 	return message.Resubject(c.Message, subject), err
 }
 

@@ -14,7 +14,7 @@ import (
 func (v *View) Item(e Entry) answer.Item {
 	if !v.MayRead() {
 		bare := &schema.Task{ID: e.ID, State: schema.State{Status: e.Status}, Version: e.Version}
-		return answer.Item{Task: bare, Readiness: func() (bool, []string) { return false, nil }, Progress: func() answer.Progress { return answer.Progress{} }}
+		return answer.Item{Task: bare, Links: func() []answer.Link { return nil }, Readiness: func() (bool, []string) { return false, nil }, Progress: func() answer.Progress { return answer.Progress{} }}
 	}
 	it := answer.Item{Task: v.Masked(e.Task), File: e.path(), Lapsed: !e.Deleted && v.Lapsed(e), Overdue: v.Overdue(e), Deferred: v.Deferred(e), Elsewhere: e.Elsewhere()}
 	if !e.Due.IsZero() {
@@ -26,6 +26,7 @@ func (v *View) Item(e Entry) answer.Item {
 			it.Deleted = v.Deletions()[e.ID].Deleted()
 		}
 	}
+	it.Links = func() []answer.Link { return v.links(e) }
 	it.Progress = func() answer.Progress { return v.Progress(e) }
 	if e.Status == schema.Done && !e.Deleted {
 		it.Landed = func() bool { return v.Landed(e) }

@@ -47,6 +47,36 @@ func (v *View) ownObstacles(e Entry) iter.Seq[string] {
 	}
 }
 
+// links lists the tasks that e waits for or has waited for, each once. An ancestor that stops e is not among
+// them, since that one waits for e.
+func (v *View) links(e Entry) (links []answer.Link) {
+	obstacles := map[string]bool{}
+	if e.Unfinished() {
+		for id := range v.ownObstacles(e) {
+			obstacles[id] = true
+		}
+	}
+	seen := map[string]bool{}
+	add := func(inherited bool, ids ...string) {
+		for _, id := range v.maskedIDs(ids) {
+			if !seen[id] {
+				links, seen[id] = append(links, answer.Link{ID: id, Inherited: inherited, Waiting: obstacles[id] || inherited}), true
+			}
+		}
+	}
+	for _, named := range e.DependsOn {
+		add(false, named)
+		if original, _ := v.Dependency(named); obstacles[original] {
+			add(false, original)
+		}
+	}
+	add(false, v.childIDs(e.ID)...)
+	if ancestor, causes := v.heldBack(e); e.Unfinished() && causes != nil && causes[0] != ancestor.ID {
+		add(true, causes...)
+	}
+	return links
+}
+
 // unmet yields the dependencies that e still waits for.
 func (ix *Index) unmet(e Entry) iter.Seq[string] {
 	return func(yield func(string) bool) {

@@ -60,7 +60,7 @@ export const restore = (card) => once(card, async () => {
 
 // restoreDeletion brings back all that went with a card, whether or not the page shows it.
 export const restoreDeletion = (card) => once(card, async () => {
-  const restoring = (body) => call('POST', `/ui/deletions/${encodeURIComponent(card.deleted.deletion_id)}/restore`, { body });
+  const restoring = (body) => call('POST', `/ui/deletions/${encodeURIComponent(card.deletion_id)}/restore`, { body });
   const all = count((await restoring({ dry_run: true })).count, 'item');
   if (await ask({ title: `Restore ${all}?`, text: 'They went to the trash in one deletion.', confirm: 'Restore all' })) {
     toast(`Restored ${count(toastWarnings(await restoring()).count, 'item')}`);

@@ -63,6 +63,6 @@ function dated(kind, word, at, withTime) {
 
 export const due = (card, withTime) => card.due_at && dated(card.overdue ? 'span.tag.overdue' : 'span.tag', card.overdue ? 'Overdue' : 'Due', card.due_at, withTime);
 
-export const deferred = (card, withTime) => card.deferred && dated('span.tag', 'Not before', card.deferred, withTime);
+export const deferred = (card, withTime) => card.deferred && dated('span.tag', 'Not before', card.defer_until, withTime);
 
 export const priority = (name) => h('span.tag.priority', { 'data-priority': name }, name);

@@ -50,7 +50,7 @@ export function taskPage(id, back) {
       if (error.code !== 'not_found') throw error;
       return () => fill(element, h('p.empty', {}, `There is no task ${id} on this branch. `, h('a', { href: '/' }, 'Back to the board')));
     }
-    history.follow(JSON.stringify([data.task, data.card.deleted]));
+    history.follow(JSON.stringify([data.task, data.card.deleted, data.card.deletion_id]));
     commits.follow();
     return () => {
       ({ card, task } = data);
@@ -83,7 +83,7 @@ export function taskPage(id, back) {
 
 function heading({ task, card }, act) {
   const button = (label, run, tag = 'button') => h(tag, { onclick: run, 'data-focus': label }, label);
-  const gone = card.deleted;
+  const gone = card.deleted && card;
   return [
     h('h1', { dir: 'auto' }, task.title),
     gone && h('div.notice', {},

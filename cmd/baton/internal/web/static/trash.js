@@ -15,13 +15,13 @@ export function trashPage() {
     h('p.muted', {}, 'Baton never empties the trash. A task comes back as it was.'),
     list);
 
-  const row = (card, i, cards) => h('div.row', { 'data-id': card.id, 'data-deletion': card.deleted.deletion_id },
+  const row = (card, i, cards) => h('div.row', { 'data-id': card.id, 'data-deletion': card.deletion_id },
     h('div.what', {},
       taskLink(card),
       h('div.byline', {},
-        card.deleted.deleted_by && person(card.deleted.deleted_by),
-        ago(card.deleted.deleted_at),
-        card.deleted.deleted_reason && h('span.quote', { dir: 'auto' }, card.deleted.deleted_reason))),
+        card.deleted_by && person(card.deleted_by),
+        ago(card.deleted_at),
+        card.deleted_reason && h('span.quote', { dir: 'auto' }, card.deleted_reason))),
     beginsSeveral(card, cards) && h('button', { onclick: () => restoreDeletion(card) }, 'Restore its whole deletion'),
     h('button', { onclick: () => restore(card) }, 'Restore'));
 
@@ -37,6 +37,6 @@ export function trashPage() {
 
 // beginsSeveral reports whether card is the first of its deletion in the list, and others may have gone with it.
 function beginsSeveral(card, cards) {
-  const together = cards.filter((other) => card.deleted.deletion_id && other.deleted.deletion_id === card.deleted.deletion_id);
+  const together = cards.filter((other) => card.deletion_id && other.deletion_id === card.deletion_id);
   return together[0] === card && (together.length > 1 || Boolean(location.search));
 }
