@@ -144,6 +144,20 @@ var lastWrite = regexp.MustCompile(`,"updated_at":"[^"]*"`)
 // mergeTraces are that time, the version and a merge's own notes, with the punctuation around notes.
 var mergeTraces = regexp.MustCompile(`"version":\d+|,"updated_at":"[^"]*"|"notes":\[|,?\{"at":"[^"]*","by":"merge"[^}]*\},?|\],|,`)
 
+var shownNote = regexp.MustCompile(`\{"at":"[^"]*","by":"[^"]*","text":"\\u003c(\d+)\\u003e"[^}]*\}`)
+
+// withoutTracesOfJoining leaves out of some boards what may change when commits are made anew on top of a proposal. That
+// includes a note which a branch has reverted: as after a rebase, the revert does not reach the new commit.
+func (t *turn) withoutTracesOfJoining(boards string) string {
+	boards = shownNote.ReplaceAllStringFunc(boards, func(note string) string {
+		if t.clone.notes["<"+shownNote.FindStringSubmatch(note)[1]+">"] == "" {
+			return ""
+		}
+		return note
+	})
+	return mergeTraces.ReplaceAllString(boards, "")
+}
+
 func (t *turn) propose() {
 	behind := t.main.Git("rev-list", "main..origin/main") != ""
 	// Git's log passes over the side of a merge that changed nothing in the end, and may show it once the merge is on another branch.
@@ -165,7 +179,7 @@ func (t *turn) propose() {
 	t.same("the default branch", t.main.Git("rev-parse", "origin/main"), t.main.Head())
 	// A branch that was behind gains the upstream's changes. What joins a proposal may be merged with it.
 	if !behind && res.Extended {
-		t.same("the board", mergeTraces.ReplaceAllString(boards, ""), mergeTraces.ReplaceAllString(t.boards(), ""))
+		t.same("the board", t.withoutTracesOfJoining(boards), t.withoutTracesOfJoining(t.boards()))
 	} else if !behind {
 		t.same("the board", lastWrite.ReplaceAllString(boards, ""), lastWrite.ReplaceAllString(t.boards(), ""))
 	}

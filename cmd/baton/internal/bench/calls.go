@@ -15,9 +15,10 @@ type probe struct {
 
 func (b *bench) cliWrites(f *fixture) []probe {
 	return []probe{
-		{"`baton add`", func(int) { run(f.dir, b.baton, "add", f.sentence(6)) }, true, 0.75},
+		{"`baton add`", func(int) { run(f.dir, b.baton, "add", f.sentence(6)) }, true, 0.6},
 		{"`baton note`", func(int) { run(f.dir, b.baton, "note", f.next(), f.sentence(20)) }, true, 0.75},
-		{"`baton done`", func(int) { run(f.dir, b.baton, "done", f.next()) }, true, 0.75},
+		{"`baton note --json`", func(int) { run(f.dir, b.baton, "note", "--json", f.next(), f.sentence(20)) }, true, 0.6},
+		{"`baton done`", func(int) { run(f.dir, b.baton, "done", f.next()) }, true, 0.6},
 	}
 }
 
@@ -35,11 +36,11 @@ func serverWrites(f *fixture, s *server) []probe {
 	return []probe{
 		{"server: create", func(int) {
 			s.call("todo", `{"action":"create","content":%q,"client_mutation_id":%q}`, f.sentence(6), f.id())
-		}, true, 0.35},
+		}, true, 0.3},
 		{"server: update", func(int) {
 			s.call("todo", `{"action":"update","todo_id":%q,"expected_version":1,"note":%q}`, f.next(), f.sentence(20))
 		}, true, 0.35},
-		{"server: `task_pull`", func(int) { f.used(s.pull("bench")) }, true, 0.35},
+		{"server: `task_pull`", func(int) { f.used(s.pull("bench")) }, true, 0.3},
 	}
 }
 
@@ -83,8 +84,8 @@ func (b *bench) besideGit(f *fixture, p probe, target float64) {
 }
 
 // besidePlain measures every call in f, in turn with the same on a plain board of
-// 10,000 tasks. quiet is held while that board is called.
-func (b *bench) besidePlain(f, plain *fixture, quiet sync.Locker, name string, target float64) {
+// 10,000 tasks. quiet is held while that board is called. reads and writes are the targets.
+func (b *bench) besidePlain(f, plain *fixture, quiet sync.Locker, name string, reads, writes float64) {
 	next, stop := iter.Pull(b.probes(plain))
 	defer stop()
 	for p := range b.probes(f) {
@@ -92,6 +93,10 @@ func (b *bench) besidePlain(f, plain *fixture, quiet sync.Locker, name string, t
 		lock, unlock := func(int) { quiet.Lock() }, func(int) { quiet.Unlock() }
 		// The same git command comes before each, so that both find the processor's caches alike.
 		ms := b.medians(plain.gitGrep, p.act, lock, plain.gitGrep, same.act, unlock)
+		target := reads
+		if p.writes {
+			target = writes
+		}
 		row(p.name, ms[1], name, ms[4], target)
 	}
 }

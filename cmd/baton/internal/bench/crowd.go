@@ -60,7 +60,7 @@ func (b *bench) crowded() {
 			}
 		})
 	}
-	b.besidePlain(f, plain, &quiet, "none", 2)
+	b.besidePlain(f, plain, &quiet, "none", 2, 2)
 }
 
 func (b *bench) swarm() {

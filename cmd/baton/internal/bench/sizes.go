@@ -20,7 +20,8 @@ func (b *bench) small() {
 	s := startServer(f.dir, b.baton, "mcp")
 	defer s.stop()
 	create := serverWrites(f, s)[0]
-	b.besideGit(f, create, 0)
+	b.besideGit(f, create, 1)
+	b.besideGit(f, serverWrites(f, s)[2], 1)
 	if _, err := exec.LookPath("backlog"); err != nil {
 		return
 	}
@@ -57,7 +58,6 @@ func (b *bench) medium() {
 	for p := range b.probes(f) {
 		b.besideGit(f, p, p.target)
 	}
-	b.besideGit(f, probe{name: "`baton note --json`", writes: true, act: func(int) { run(f.dir, b.baton, "note", "--json", f.next(), f.sentence(20)) }}, 0.75)
 }
 
 func (b *bench) amongOtherFiles() {
@@ -70,7 +70,7 @@ func (b *bench) amongOtherFiles() {
 
 func (b *bench) large() {
 	table("100,000 tasks, compared with 10,000")
-	b.besidePlain(b.newFixture(100_000, 0), b.newFixture(10_000, 0), new(sync.Mutex), "10,000 tasks", 12)
+	b.besidePlain(b.newFixture(100_000, 0), b.newFixture(10_000, 0), new(sync.Mutex), "10,000 tasks", 12, 4)
 }
 
 func (b *bench) memory() {
