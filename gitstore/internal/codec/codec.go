@@ -17,8 +17,8 @@ type Writer struct{ buf []byte }
 // Size is how many bytes have been written.
 func (w *Writer) Size() int { return len(w.buf) }
 
-// Text returns what has been written.
-func (w *Writer) Text() string { return string(w.buf) }
+// Text returns what has been written. It shares the writer's memory, to which a writer only ever appends.
+func (w *Writer) Text() string { return unsafe.String(unsafe.SliceData(w.buf), len(w.buf)) }
 
 // Int appends n.
 func (w *Writer) Int(n int64) { w.buf = binary.AppendVarint(w.buf, n) }

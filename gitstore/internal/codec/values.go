@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"slices"
 	"time"
 
 	"baton/gitstore/internal/layout"
@@ -91,7 +92,7 @@ func (r *Reader) Task() *schema.Task {
 		case *time.Time:
 			*p = r.Time()
 		case *schema.Status:
-			*p = schema.Status(r.String())
+			*p = r.status()
 		case *int:
 			*p = int(r.Int())
 		case *time.Duration:
@@ -111,6 +112,15 @@ func (r *Reader) Task() *schema.Task {
 		t.Unclear = append(t.Unclear, schema.Problem{Kind: r.String(), Line: int(r.Int()), Message: r.String(), Warning: r.Bool(), Fixable: r.Bool()})
 	}
 	return t
+}
+
+// status returns one of the constants, which compare without a look at the file's bytes.
+func (r *Reader) status() schema.Status {
+	status, known := schema.Status(r.String()), []schema.Status{schema.Open, schema.Done, schema.InProgress, schema.Blocked}
+	if i := slices.Index(known, status); i >= 0 {
+		return known[i]
+	}
+	return status
 }
 
 // Memory appends m.

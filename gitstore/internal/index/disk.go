@@ -24,8 +24,8 @@ type disk struct {
 	dir  string
 	opts Options
 	now  func() time.Time
-	// mustFold is set if the saved index is damaged, or is another worktree's.
-	mustFold atomic.Bool
+	// baseUnsaved is set if the saved base table is not the one in use, or is damaged.
+	baseUnsaved atomic.Bool
 }
 
 func (d *disk) full(file string) string { return filepath.Join(d.dir, filepath.FromSlash(file)) }
@@ -94,7 +94,7 @@ func (d *disk) recordOf(e entry) *record.Record {
 	packed.Record(r)
 	if !packed.OK() {
 		if e.packed != "" {
-			d.mustFold.Store(true)
+			d.baseUnsaved.Store(true)
 		}
 		r = d.recordOf(d.check(entry{file: e.file, record: e.record}))
 	}

@@ -87,8 +87,10 @@ func (f *Files) At(file string) *record.Record { return f.disk.recordOf(f.at(fil
 
 // Task returns the task with this id, which may be in the trash, or nil.
 func (f *Files) Task(id string) *record.Record {
-	if byID := f.base.byID.Load(); byID != nil && f.swept.Load() && (*byID)[id] != nil && f.recent[id] == nil && f.laid[id] == nil {
-		return (*byID)[id]
+	if unpacked := f.base.unpacked.Load(); unpacked != nil && f.swept.Load() && f.recent[id] == nil && f.laid[id] == nil {
+		if r := unpacked.byID[id]; r != nil {
+			return r
+		}
 	}
 	return f.disk.unite(f.of(id), layout.Task)
 }
@@ -152,15 +154,20 @@ func (f *Files) Tasks() iter.Seq[*record.Record] { return f.tasks(f.base.tasks) 
 // Unfinished is Tasks without most of those that are done or in the trash, which on an old board are nearly all.
 func (f *Files) Unfinished() iter.Seq[*record.Record] { return f.tasks(f.base.unfinished) }
 
-func (f *Files) tasks(inBase func() []*record.Record) iter.Seq[*record.Record] {
+func (f *Files) tasks(inBase func() *taskSet) iter.Seq[*record.Record] {
 	f.Sweep()
 	return func(yield func(*record.Record) bool) {
-		for _, r := range inBase() {
-			if f.recent[r.ID] == nil && f.laid[r.ID] == nil && !yield(r) {
+		tasks, outdated := inBase(), map[*record.Record]bool{}
+		newer := frequent(slices.AppendSeq(slices.Collect(maps.Keys(f.recent)), maps.Keys(f.laid)), 1)
+		for _, id := range newer {
+			outdated[tasks.byID[id]] = true
+		}
+		for _, r := range tasks.list {
+			if !outdated[r] && !yield(r) {
 				return
 			}
 		}
-		for _, id := range frequent(slices.AppendSeq(slices.Collect(maps.Keys(f.recent)), maps.Keys(f.laid)), 1) {
+		for _, id := range newer {
 			if r := f.Task(id); r != nil && !yield(r) {
 				return
 			}

@@ -24,6 +24,8 @@ import (
 type Options struct {
 	// Watch follows the changes to the files, so that no call has to look for them.
 	Watch bool
+	// Map maps the saved index into memory, for good, instead of copying it.
+	Map bool
 	// Progress, if set, is told how far a slow reading of many files has come.
 	Progress func(done, total int)
 }
@@ -91,8 +93,13 @@ func (x *Index) Reread(tree git.OID, changed []string) (*Files, error) {
 }
 
 func (x *Index) publish(s *state) *Files {
-	if s.isTimeToFold() {
+	if s.base.size() == 0 {
+		s.save() // at once, since others may be about to read every file too, and a server may never close
+	} else if s.isTimeToFold() {
 		s.fold()
+	}
+	if x.opts.Watch {
+		s.base.tasks() // which makes it quick to look one up
 	}
 	x.latest = &Files{state: s}
 	return x.latest
@@ -148,11 +155,7 @@ func (x *Index) Distrust() { x.watching = false }
 func (x *Index) Close(save bool) {
 	if save && x.latest != nil {
 		s, _ := x.latest.advance(x.latest.tree) // a copy, since others may still read the files; one tree has no diff
-		if s.isTimeToFold() || x.mustFold.Load() {
-			s.fold()
-		} else if s.unsaved {
-			s.save(recentSuffix, x.tableOf(s.recentEntries()))
-		}
+		s.save()
 	}
 	x.watcher.Close()
 	x.watching = false

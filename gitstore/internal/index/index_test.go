@@ -227,7 +227,7 @@ func TestEveryKindOfIndexAgreesWithTheFiles(t *testing.T) {
 			defer watching.Close(true)
 			for step := range 80 {
 				w.changeSomething()
-				command := w.open(Options{})
+				command := w.open(Options{Map: step%2 == 0})
 				for i, x := range []*Index{scanning, watching, command} {
 					w.refresh(x)
 					if step%3 != 0 { // some calls look at no file

@@ -36,7 +36,7 @@ func (x *Index) load() *state {
 		others, _ := filepath.Glob(filepath.Join(x.repo.CommonDir, "worktrees", "*", savedName))
 		for _, name := range slices.Insert(others, 0, SavedName(x.repo.CommonDir)) {
 			if s = x.loadFile(name); s != nil {
-				x.mustFold.Store(true)
+				x.baseUnsaved.Store(true)
 				return s
 			}
 		}
@@ -53,18 +53,18 @@ func (x *Index) load() *state {
 
 // loadFile returns nil if the file is missing or damaged.
 func (x *Index) loadFile(name string) *state {
-	parts := codec.Load(name, savedKind, !x.opts.Watch)
+	parts := codec.Load(name, savedKind, x.opts.Map)
 	if len(parts) != 2 {
 		return nil
 	}
 	r, s := parts[0].Open(), x.emptyState()
-	t := &table{disk: x.disk, stamp: r.String(), rows: r.String(), starts: r.String(), postings: r.String(), packed: parts[1]}
+	t := &table{disk: x.disk, stamp: r.String(), rows: r.String(), starts: r.String(), postings: r.String(), offsets: r.String(), packed: parts[1]}
 	s.base, s.tree = t.ready(), git.OID(r.String())
 	for range r.Len() {
 		prefix := r.String()
 		s.folders[prefix] = folder{stat: readStat(r), settled: r.Bool(), within: r.Strings()}
 	}
-	if !r.OK() {
+	if !r.OK() || int(numberAt(t.offsets, t.size())) != len(t.packed) {
 		return nil
 	}
 	return s
@@ -73,24 +73,37 @@ func (x *Index) loadFile(name string) *state {
 // isTimeToFold weighs two costs: every call loads the recent entries, and a fold writes all entries anew.
 func (s *state) isTimeToFold() bool { return len(s.recent) > 16+int(math.Sqrt(float64(s.base.size()))) }
 
-// fold makes one table of all entries, and saves it.
+// fold makes one table of all entries.
 func (s *state) fold() {
 	s.base = s.disk.tableOf(slices.DeleteFunc(s.all(), func(e entry) bool { return !e.present() && e.committed == "" }))
 	s.base.post()
-	s.recent, s.terms, s.unsaved = map[string][]entry{}, map[Term][]string{}, false
-	s.disk.mustFold.Store(false)
-	s.save("", s.base)
-	s.base.packed = "" // a table that has just been made has all its records unpacked
+	s.recent, s.terms = map[string][]entry{}, map[Term][]string{}
+	s.disk.baseUnsaved.Store(true)
 }
 
-// save writes one of the two files. A board that was never folded is too small to need them.
-func (s *state) save(suffix string, t *table) {
+// save writes what the saved files lack.
+func (s *state) save() {
+	if s.isTimeToFold() || s.disk.baseUnsaved.Load() {
+		if len(s.recent) > 0 {
+			s.fold()
+		}
+		s.saveTable("", s.base)
+		s.disk.baseUnsaved.Store(false)
+	} else if s.unsaved && s.base.size() > 0 { // a board that was never folded is too small to need saving
+		s.saveTable(recentSuffix, s.disk.tableOf(s.recentEntries()))
+	}
+	s.unsaved = false
+}
+
+// saveTable writes one of the two files.
+func (s *state) saveTable(suffix string, t *table) {
 	gitDir := s.disk.repo.GitDir
-	if _, err := lstat(gitDir); err != nil || s.base.size() == 0 { // the worktree may have been removed
+	if _, err := lstat(gitDir); err != nil { // the worktree has been removed
 		return
 	}
+	packed, offsets := t.pack()
 	head := codec.Seal(func(w *codec.Writer) {
-		for _, text := range []string{s.base.stamp, t.rows, t.starts, t.postings, string(s.tree)} {
+		for _, text := range []string{s.base.stamp, t.rows, t.starts, t.postings, offsets, string(s.tree)} {
 			w.String(text)
 		}
 		w.Len(len(s.folders))
@@ -101,5 +114,5 @@ func (s *state) save(suffix string, t *table) {
 			w.Strings(f.within)
 		}
 	})
-	_ = codec.Save(SavedName(gitDir)+suffix, savedKind, head, t.packed) // without it the next process is only slower
+	_ = codec.Save(SavedName(gitDir)+suffix, savedKind, head, packed) // without it the next process is only slower
 }

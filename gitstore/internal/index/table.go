@@ -9,7 +9,6 @@ import (
 	"os"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -29,18 +28,26 @@ type table struct {
 	rows, starts string
 	// postings has a term and a row that has it, in four bytes each, for every such pair in order.
 	postings string
-	// packed has the rows' records end to end. Each is sealed by itself, so that one can be read without the rest.
+	// packed has the rows' records end to end, and offsets where each begins and the last one ends. Each record is sealed by
+	// itself, so that it can be read without the rest. A table that was not loaded has neither.
 	packed            codec.Part
+	offsets           string
 	records           []atomic.Pointer[record.Record]
-	tasks, unfinished func() []*record.Record
-	// byID has the tasks that either of those has listed. A pass over them looks up many.
-	byID atomic.Pointer[map[string]*record.Record]
+	tasks, unfinished func() *taskSet
+	// unpacked is the larger of those two that has been made. A pass over the tasks looks up many in it.
+	unpacked atomic.Pointer[taskSet]
+}
+
+// taskSet is some of a table's tasks, in the order in which they lie in memory, and by id.
+type taskSet struct {
+	list []*record.Record
+	byID map[string]*record.Record
 }
 
 func (t *table) ready() *table {
 	t.records = make([]atomic.Pointer[record.Record], t.size())
-	t.tasks = sync.OnceValue(func() []*record.Record { return t.tasksWith(ofKind(layout.Task)) })
-	t.unfinished = sync.OnceValue(func() []*record.Record { return t.tasksWith(unfinished) })
+	t.tasks = sync.OnceValue(func() *taskSet { return t.tasksWith(ofKind(layout.Task)) })
+	t.unfinished = sync.OnceValue(func() *taskSet { return t.tasksWith(unfinished) })
 	return t
 }
 
@@ -49,16 +56,14 @@ func (d *disk) tableOf(entries []entry) *table {
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(idOf(a.file), idOf(b.file)), cmp.Compare(a.file, b.file))
 	})
-	parallel(len(entries), func(i int) { entries[i].packed = pack(d.recordOf(entries[i]), entries[i].blob) })
+	parallel(len(entries), func(i int) { d.recordOf(entries[i]) })
 	var rows codec.Writer
 	var starts []byte
-	var packed strings.Builder
 	for _, e := range entries {
 		starts = binary.BigEndian.AppendUint32(starts, uint32(rows.Size()))
-		writeEntry(&rows, e, packed.Len())
-		packed.WriteString(string(e.packed))
+		writeEntry(&rows, e)
 	}
-	t := (&table{disk: d, stamp: rand.Text(), rows: rows.Text(), starts: string(starts), packed: codec.Part(packed.String())}).ready()
+	t := (&table{disk: d, stamp: rand.Text(), rows: rows.Text(), starts: string(starts)}).ready()
 	for i, e := range entries {
 		t.records[i].Store(d.recordOf(e))
 	}
@@ -81,22 +86,27 @@ func (t *table) post() {
 	t.postings = string(postings)
 }
 
-// pack is "" for the config and for a file that cannot be read. Those are few, and each process reads them afresh.
-func pack(r *record.Record, blob git.OID) codec.Part {
-	if r == nil || r.Err != nil || r.Kind == layout.Config || r.Blob != blob {
-		return ""
+// pack returns what packed and offsets are to hold. It leaves out the config and the files that cannot be read:
+// those are few, and each process reads them afresh.
+func (t *table) pack() (packed codec.Part, offsets string) {
+	var all codec.Writer
+	ends := make([]byte, 4)
+	for row := range t.size() {
+		e := t.entry(row)
+		if r := t.disk.recordOf(e); r != nil && r.Err == nil && r.Kind != layout.Config && r.Blob == e.blob {
+			all.Seal(func(w *codec.Writer) { w.Record(r) })
+		}
+		ends = binary.BigEndian.AppendUint32(ends, uint32(all.Size()))
 	}
-	return codec.Seal(func(w *codec.Writer) { w.Record(r) })
+	return codec.Part(all.Text()), string(ends)
 }
 
-func writeEntry(w *codec.Writer, e entry, packedAt int) {
+func writeEntry(w *codec.Writer, e entry) {
 	w.String(e.file)
 	w.String(string(e.committed))
 	w.String(string(e.blob))
 	writeStat(w, e.stat)
 	w.Bool(e.present())
-	w.Int(int64(packedAt))
-	w.Int(int64(len(e.packed)))
 }
 
 func (t *table) entry(row int) entry {
@@ -105,8 +115,8 @@ func (t *table) entry(row int) entry {
 	if r.Bool() {
 		e.record = &t.records[row]
 	}
-	if from, size := r.Int(), r.Int(); from+size <= int64(len(t.packed)) {
-		e.packed = t.packed[from : from+size]
+	if t.offsets != "" {
+		e.packed = t.packed[numberAt(t.offsets, row):numberAt(t.offsets, row+1)]
 	}
 	return e
 }
@@ -147,13 +157,13 @@ func (t *table) entriesOf(id string) (entries []entry) {
 }
 
 // tasksWith unpacks the tasks that have a term, and those that need mending. Several files with one id count once.
-func (t *table) tasksWith(term Term) (tasks []*record.Record) {
+func (t *table) tasksWith(term Term) *taskSet {
 	rows := slices.Collect(t.rowsWith(term))
 	parallel(len(rows), func(i int) { t.disk.recordOf(t.entry(rows[i])) })
-	byID := make(map[string]*record.Record, len(rows))
+	tasks := &taskSet{byID: make(map[string]*record.Record, len(rows))}
 	add := func(r *record.Record) {
-		if r != nil && r.Task != nil && byID[r.ID] == nil {
-			tasks, byID[r.ID] = append(tasks, r), r
+		if r != nil && r.Task != nil && tasks.byID[r.ID] == nil {
+			tasks.list, tasks.byID[r.ID] = append(tasks.list, r), r
 		}
 	}
 	for row := range t.rowsWith(toMend) {
@@ -162,8 +172,8 @@ func (t *table) tasksWith(term Term) (tasks []*record.Record) {
 	for _, row := range rows {
 		add(t.records[row].Load())
 	}
-	if old := t.byID.Load(); old == nil || len(*old) < len(byID) {
-		t.byID.Store(&byID)
+	if old := t.unpacked.Load(); old == nil || len(old.list) < len(tasks.list) {
+		t.unpacked.Store(tasks)
 	}
 	return tasks
 }

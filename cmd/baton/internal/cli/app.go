@@ -100,7 +100,9 @@ func (a *app) board() (*board.Board, error) {
 	}
 	opts := board.Options{Now: a.now, Watch: a.watch, Program: a.program}
 	if !a.watch {
-		opts.Progress = a.progress.Update
+		opts.MapCache, opts.Progress = true, a.progress.Update
+	} else if a.getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // there may be a server for every agent, and most of its heap is the board
 	}
 	given := a.givenDir()
 	b, err := board.Open(cmp.Or(given, "."), opts)

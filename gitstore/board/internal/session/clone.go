@@ -40,7 +40,7 @@ type Clone struct {
 // checkout is one worktree's store, with what was last derived from it.
 type checkout struct {
 	*store.Store
-	latest atomic.Pointer[view.Index]
+	latest atomic.Pointer[view.Resolver]
 }
 
 // Open returns the clone that contains dir.

@@ -143,8 +143,8 @@ func (s *Session) viewOf(snap *store.Snapshot) *view.View {
 	if remote != nil {
 		v.AsOf, v.Presence = remote.Ledger.Fetched, &live.Presence{Agents: v.Presence.Agents, Claims: slices.Concat(v.Presence.Claims, remote.OthersClaims(v.Now))}
 	}
-	v.Index = s.checkout.latest.Load().Next(snap, remote, seen)
-	s.checkout.latest.Store(v.Index)
+	v.Resolver = s.checkout.latest.Load().Next(snap, remote, seen)
+	s.checkout.latest.Store(v.Resolver)
 	return v
 }
 

@@ -124,7 +124,7 @@ func (v *View) ShowCycle(cycle []string) string {
 // CyclesBehind lists one cycle, with its first task repeated at the end, for each
 // knot of unfinished tasks that one of entries is in or waits for. Merges and
 // hand edits can make them.
-func (ix *Index) CyclesBehind(entries iter.Seq[Entry]) [][]string {
+func (rs *Resolver) CyclesBehind(entries iter.Seq[Entry]) [][]string {
 	var cycles [][]string
 	var starts []string
 	for e := range entries {
@@ -137,15 +137,15 @@ func (ix *Index) CyclesBehind(entries iter.Seq[Entry]) [][]string {
 		}
 	}
 	from := func(id string) []string {
-		e, ok := ix.Entry(id)
+		e, ok := rs.Entry(id)
 		if !ok || !e.Unfinished() {
 			return nil
 		}
 		ids := slices.Clone(e.DependsOn)
 		for i := range ids {
-			ids[i], _ = ix.Dependency(ids[i])
+			ids[i], _ = rs.Dependency(ids[i])
 		}
-		return append(ids, ix.childIDs(id)...)
+		return append(ids, rs.childIDs(id)...)
 	}
 	knot := graph.NewKnots(from, starts...).Found
 	shown := map[int]bool{}

@@ -24,7 +24,7 @@ const defaultLease = time.Hour
 // View is the board as one caller sees it at one moment.
 type View struct {
 	*permit.Permit
-	*Index
+	*Resolver
 	Now      time.Time
 	Presence *live.Presence
 	Branches func() *live.Branches
@@ -169,7 +169,7 @@ func (v *View) ProjectOf(id string) (project string, ok bool) {
 
 // At returns the board that snap, which is a past commit's, shows by itself at that time.
 func (v *View) At(snap *store.Snapshot, then time.Time) *View {
-	return &View{Permit: v.Permit, Index: newIndex(snap, nil, new(live.Seen)), Now: then, Presence: new(live.Presence), Branches: v.Branches}
+	return &View{Permit: v.Permit, Resolver: newResolver(snap, nil, new(live.Seen)), Now: then, Presence: new(live.Presence), Branches: v.Branches}
 }
 
 // BranchName returns a branch's name for a message, in which "" is a detached HEAD.

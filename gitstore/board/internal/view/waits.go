@@ -7,6 +7,7 @@ import (
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/graph"
+	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/overlay"
 	"baton/schema"
 )
@@ -78,10 +79,10 @@ func (v *View) links(e Entry) (links []answer.Link) {
 }
 
 // unmet yields the dependencies that e still waits for.
-func (ix *Index) unmet(e Entry) iter.Seq[string] {
+func (rs *Resolver) unmet(e Entry) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, named := range e.DependsOn {
-			id, dep := ix.Dependency(named)
+			id, dep := rs.Dependency(named)
 			ownDuplicate := id == e.ID && named != id
 			if met := dep.Task != nil && (dep.Deleted || dep.settled().Status == schema.Done); !met && !ownDuplicate && !yield(id) {
 				return
@@ -105,12 +106,12 @@ func (e Entry) settled() schema.State {
 
 // Dependency returns the task that a dependency on id really waits for: that task, or its original if it was
 // cancelled as a duplicate. The entry has no Task if it is missing.
-func (ix *Index) Dependency(id string) (string, Entry) {
+func (rs *Resolver) Dependency(id string) (string, Entry) {
 	const longest = 100 // a merge can close a ring of duplicates, which then counts as cancelled
-	e, ok := ix.Entry(id)
+	e, ok := rs.Entry(id)
 	for n := 0; ok && !e.Deleted && e.settled().DuplicateOf != "" && n < longest; n++ {
 		id = e.settled().DuplicateOf
-		e, ok = ix.Entry(id)
+		e, ok = rs.Entry(id)
 	}
 	return id, e
 }
@@ -183,20 +184,20 @@ func (v *View) restraint(id string) string {
 const gate = "\x00"
 
 // waitsFor lists the nodes that a node waits for.
-func (ix *Index) waitsFor(node string) []string {
+func (rs *Resolver) waitsFor(node string) []string {
 	id, isGate := strings.CutPrefix(node, gate)
-	if e, ok := ix.Entry(id); ok {
-		return ix.edgesOf(e, isGate)
+	if e, ok := rs.Entry(id); ok {
+		return rs.edgesOf(e, isGate)
 	}
 	return nil
 }
 
-func (ix *Index) edgesOf(e Entry, isGate bool) (ids []string) {
+func (rs *Resolver) edgesOf(e Entry, isGate bool) (ids []string) {
 	if e.Unfinished() {
-		ids = slices.Collect(ix.unmet(e))
+		ids = slices.Collect(rs.unmet(e))
 	}
 	if e.Unfinished() && !isGate {
-		ids = append(ids, ix.childIDs(e.ID)...)
+		ids = append(ids, rs.childIDs(e.ID)...)
 	}
 	if e.Parent != "" && (isGate || e.Unfinished()) {
 		ids = append(ids, gate+e.Parent)
@@ -220,8 +221,8 @@ func (v *View) urgency() map[string]schema.Priority {
 			}
 		}
 	}
-	for e := range v.Pending() {
-		if e.Priority >= schema.Urgent && e.Unfinished() && !v.Foreign(e) && !v.Deferred(e) {
+	for _, e := range v.Candidates(1, index.Urgent) {
+		if e.Priority >= schema.Urgent && e.Unfinished() && v.Sees(e.Project) && !v.Foreign(e) && !v.Deferred(e) {
 			spread(v.edgesOf(e, false), e.Priority)
 		}
 	}
@@ -242,10 +243,10 @@ func (v *View) Progress(e Entry) (p answer.Progress) {
 }
 
 // Landed reports whether the default branch has e's state.
-func (ix *Index) Landed(e Entry) bool {
-	if ix.Snap.OnDefault() && e.Heads == uncontested { // then it is the default branch's file, if that is committed
-		return !ix.Snap.IsEdited(e.ID)
+func (rs *Resolver) Landed(e Entry) bool {
+	if rs.Snap.OnDefault() && e.Heads == uncontested { // then it is the default branch's file, if that is committed
+		return !rs.Snap.IsEdited(e.ID)
 	}
-	committed := overlay.StateOf(ix.input(e.ID, e.Local, false))
+	committed := overlay.StateOf(rs.input(e.ID, e.Local, false))
 	return committed.Landed && committed.SameMove(e.State)
 }
