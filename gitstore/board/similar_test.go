@@ -85,3 +85,28 @@ func TestOfCommandsThatAddOneThingAtOnceOnlyTheFirstMayMissTheOthers(t *testing.
 	}
 	d.Check()
 }
+
+func TestAWriteDecidesByUncommittedEditsOfOtherTasks(t *testing.T) {
+	d := newDesk(t)
+	for i := range 40 {
+		d.Write(fmt.Sprintf(".tasks/t%d.yaml", i), fmt.Sprintf("title: Filler %d\n", i))
+	}
+	d.Commit("Fill the board")
+	command := func() *board.Board {
+		b := ok(board.Open(d.Dir, board.Options{Now: d.clock.now}))(t)
+		t.Cleanup(func() { _ = b.Close() })
+		return b
+	}
+	keyed := board.CreateRequest{Fields: board.Fields{Title: "Paint the fence"}, Key: "key"}
+	first := command()
+	filed := ok(first.Create(t.Context(), owner(), keyed))(t)
+	ok(0, first.Close())(t)
+
+	d.Write(".tasks/t1.yaml", "title: Filler 1\nparent: t2\n")
+	d.Write(".tasks/t2.yaml", "title: Filler 2\nparent: t3\n")
+	_, err := command().Update(t.Context(), owner(), board.UpdateRequest{ID: "t3", Fields: board.Fields{Parent: "t1"}})
+	mentions(t, []string{fmt.Sprint(err)}, "would close a cycle")
+
+	d.Git("mv", "--force", filed.Item.File, ".tasks/t4.yaml")
+	equal(t, "the task that a retry names", ok(command().Create(t.Context(), owner(), keyed))(t).Item.ID, "t4")
+}

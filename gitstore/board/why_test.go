@@ -83,6 +83,18 @@ func TestWhyTraceAndTidyAgreeOnWhoseWorkACommitIs(t *testing.T) {
 			d.clock.advance(2 * time.Hour)
 			d.code("pay/x")
 		}},
+		"a commit that was written before the take may be the one": {want: "A?", work: func(d *desk, a, _ string) {
+			d.Git("switch", "-qc", "work")
+			take(d, "ada", a)
+			d.code("pay/x", "--date", "2020-01-01T00:00:00Z")
+		}},
+		"renaming a finished task's file finishes nothing": {want: "A", work: func(d *desk, a, b string) {
+			d.Git("switch", "-qc", "work")
+			d.set("bob", b, "done", "")
+			take(d, "ada", a)
+			d.Git("mv", ".tasks/"+b+".yaml", ".tasks/renamed.yaml")
+			d.code("pay/x")
+		}},
 		"another author's commit": {work: func(d *desk, a, _ string) {
 			d.Git("switch", "-qc", "work")
 			take(d, "ada", a)
@@ -108,14 +120,17 @@ func TestWhyTraceAndTidyAgreeOnWhoseWorkACommitIs(t *testing.T) {
 
 			var trailers []string
 			for title, id := range ids {
-				commits := ok(d.Trace(t.Context(), owner(), board.TraceRequest{ID: id}))(t).Commits
-				equal(t, "the commits of "+title, len(commits) > 0, title == c.want)
+				detail, err := d.Trace(t.Context(), owner(), board.TraceRequest{ID: id})
+				if err != nil { // its file was renamed
+					detail = ok(d.Trace(t.Context(), owner(), board.TraceRequest{ID: "renamed"}))(t)
+				}
+				equal(t, "the commits of "+title, len(detail.Commits) > 0, title == c.want)
 				if title == c.want {
 					trailers = append(trailers, id)
 				}
 			}
 			tidied := ok(d.Tidy(t.Context(), owner(), board.TidyRequest{}))(t)
-			equalList(t, "trailers", tidied.Commits[0].Implements, trailers...)
+			equalList(t, "trailers", tidied.Commits[slices.IndexFunc(tidied.Commits, func(c board.TidyCommit) bool { return c.Kind == "code" })].Implements, trailers...)
 		})
 	}
 }

@@ -57,7 +57,7 @@ func TestEveryFieldSurvives(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	r, got := Load(name, "test 1", false)[0].Open(), want
+	r, got := Load(name, "test 1")[0].Open(), want
 	got.Task, got.Memory, got.Deletion = *r.Task(), *r.Memory(), *r.Deletion()
 	if !r.OK() || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
@@ -80,7 +80,7 @@ func TestAnotherVersionsFileIsNotRead(t *testing.T) {
 		if err := os.WriteFile(name, file.buf, 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if read := Load(name, "test 1", false) != nil; read != c.read {
+		if read := Load(name, "test 1") != nil; read != c.read {
 			t.Errorf("%+v: read is %v", c, read)
 		}
 	}

@@ -75,14 +75,9 @@ func Save(path, kind string, parts ...Part) error {
 }
 
 // Load returns no parts if the file is missing, cut short, of another kind or from another
-// build. With mapped it does not copy the file, and its memory is never released.
-func Load(path, kind string, mapped bool) (parts []Part) {
-	var data []byte
-	if mapped {
-		data = mapFile(path)
-	} else {
-		data, _ = os.ReadFile(path)
-	}
+// build.
+func Load(path, kind string) (parts []Part) {
+	data, _ := os.ReadFile(path)
 	r := Reader{buf: unsafe.String(unsafe.SliceData(data), len(data))}
 	if Part(r.String()) != header(kind) {
 		return nil

@@ -90,10 +90,10 @@ func (d *disk) recordOf(e entry) *record.Record {
 	} else if r := e.record.Load(); r != nil {
 		return r
 	}
-	r, packed := &record.Record{File: e.file, Place: layout.Of(e.file), Blob: e.blob}, e.packed.Open()
+	r, packed := &record.Record{File: e.file, Place: layout.Of(e.file), Blob: e.blob}, e.packed.read().Open()
 	packed.Record(r)
 	if !packed.OK() {
-		if e.packed != "" {
+		if e.packed.from != e.packed.to {
 			d.baseUnsaved.Store(true)
 		}
 		r = d.recordOf(d.check(entry{file: e.file, record: e.record}))

@@ -20,7 +20,7 @@ import (
 
 // folder is a folder whose files all have entries.
 type folder struct {
-	// stat is the folder's own when it was listed. If settled is true, a file that comes or goes is sure to change it.
+	// stat is the folder's own when it was listed, or last written to by Baton. If settled is true, a file that comes or goes is sure to change it.
 	stat
 	settled bool
 	// within has the prefixes of its sub-folders.
@@ -32,7 +32,7 @@ func wanted(file string) bool {
 	return file[0] != '.' && !strings.Contains(file, "/.") && (layout.IsYAML(path.Ext(file)) || layout.IsStray(path.Base(file)))
 }
 
-// listFolders finds the files that have come or gone. It lists only the folders whose stat has changed.
+// listFolders finds the files that have come, gone or been replaced. It lists only the folders whose stat has changed.
 // before is called first for each folder, so that a watch can begin with nothing falling in between.
 func (s *state) listFolders(before func(prefix string)) error {
 	var queue, found []string
@@ -53,6 +53,9 @@ func (s *state) listFolders(before func(prefix string)) error {
 		st, err := lstat(s.disk.full(prefix))
 		f := old[prefix]
 		if !f.settled || f.stat != st {
+			if f.stat != st { // git and most editors change a file by replacing it
+				s.check(s.in(prefix))
+			}
 			f = folder{stat: st, settled: err == nil && local && st.settled(s.disk.now())}
 			var files []string
 			files, f.within, err = s.disk.list(prefix)

@@ -2,9 +2,9 @@
 // what the board holds.
 //
 // The index is keyed by the tree that HEAD has for the folder. [Index.Refresh] brings it up to date by reading
-// three kinds of file: those in which the old tree and the new one differ, those that have come into a folder,
-// and those that were known to have uncommitted changes. Any other file was as committed when it was last seen,
-// so only an uncommitted edit of it can be unknown. [Files] looks for that edit before it returns the file.
+// three kinds of file: those in which the old tree and the new one differ, those in a folder that someone else has
+// changed, and those that were known to have uncommitted changes. Any other file was as committed when it was last seen,
+// so only an uncommitted edit in place can be unknown. [Files] looks for that edit before it returns the file.
 //
 // The files are the only truth. Without its saved copy, the index is only slower.
 package index
@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"baton/gitstore/internal/codec"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/watch"
@@ -24,8 +25,6 @@ import (
 type Options struct {
 	// Watch follows the changes to the files, so that no call has to look for them.
 	Watch bool
-	// Map maps the saved index into memory, for good, instead of copying it.
-	Map bool
 	// Progress, if set, is told how far a slow reading of many files has come.
 	Progress func(done, total int)
 }
@@ -34,6 +33,7 @@ type Options struct {
 type Index struct {
 	*disk
 	latest *Files
+	loaded []*codec.Tail // of the saved files
 
 	watcher  watch.Watcher
 	watching bool // every folder is watched
@@ -82,10 +82,13 @@ func (x *Index) Reread(tree git.OID, changed []string) (*Files, error) {
 		x.Distrust()
 		return x.Refresh(tree)
 	}
-	for _, file := range changed { // its folder may be new, and may be gone again before it is first listed
-		if _, known := s.folders[prefixOf(file)]; !known {
-			s.folders[prefixOf(file)] = folder{}
-		}
+	touched := map[string]bool{}
+	for _, file := range changed {
+		touched[prefixOf(file)] = true
+	}
+	for prefix := range touched { // with its present stat, this change will not look like someone else's
+		st, _ := lstat(x.full(prefix)) // a folder that is gone has no stat
+		s.folders[prefix] = folder{stat: st}
 	}
 	s.discover(changed)
 	s.swept.Store(x.latest.swept.Load())
@@ -151,11 +154,14 @@ func (s *state) advance(tree git.OID) (*state, error) {
 // Distrust makes the next Refresh look at every file.
 func (x *Index) Distrust() { x.watching = false }
 
-// Close stops watching. With save it saves what this process has learnt.
+// Close releases the files, and stops watching. With save it saves what this process has learnt.
 func (x *Index) Close(save bool) {
 	if save && x.latest != nil {
 		s, _ := x.latest.advance(x.latest.tree) // a copy, since others may still read the files; one tree has no diff
 		s.save()
+	}
+	for _, tail := range x.loaded {
+		tail.Close()
 	}
 	x.watcher.Close()
 	x.watching = false

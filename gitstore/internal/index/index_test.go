@@ -1,6 +1,7 @@
 package index
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -227,7 +228,7 @@ func TestEveryKindOfIndexAgreesWithTheFiles(t *testing.T) {
 			defer watching.Close(true)
 			for step := range 80 {
 				w.changeSomething()
-				command := w.open(Options{Map: step%2 == 0})
+				command := w.open(Options{})
 				for i, x := range []*Index{scanning, watching, command} {
 					w.refresh(x)
 					if step%3 != 0 { // some calls look at no file
@@ -273,11 +274,12 @@ func TestACallReadsOnlyWhatHasChangedOrIsAskedFor(t *testing.T) {
 	w.write("a/a2.yaml", "title: Asked for\n")
 	w.write("a/a4.yaml", "title: Not asked for\n")
 	w.write("b/b99.yaml", "title: New\n")
+	w.write("b/b1.yaml", "title: In a folder that has changed\n")
 	files := w.refresh(w.open(Options{}))
 	if title := files.Task("a2").Task.Title; title != "Asked for" {
 		t.Errorf("a2 has the title %q", title)
 	}
-	if got, want := read(files), []string{"a0", "a2", "b99"}; !slices.Equal(got, want) {
+	if got, want := read(files), []string{"a0", "a2", "b1", "b99"}; !slices.Equal(got, want) {
 		t.Errorf("read %v, want %v", got, want)
 	}
 
@@ -285,6 +287,28 @@ func TestACallReadsOnlyWhatHasChangedOrIsAskedFor(t *testing.T) {
 	files.Sweep()
 	if asked, swept := files.Task("a2").Task.Title, files.Task("a4").Task.Title; asked != "Asked for" || swept != "Not asked for" {
 		t.Errorf("after a sweep the titles are %q and %q", asked, swept)
+	}
+}
+
+func TestDamageToTheSavedIndexDuringACallChangesNoResult(t *testing.T) {
+	for name, damage := range map[string]func([]byte) []byte{
+		"emptied":     func([]byte) []byte { return nil },
+		"overwritten": func(data []byte) []byte { return bytes.ReplaceAll(data, []byte("Old"), []byte("Odd")) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 0)
+			w.refresh(w.open(Options{}))
+			files := w.refresh(w.open(Options{}))
+			before := files.Task("a0")
+			data, err := os.ReadFile(SavedName(w.repo.GitDir))
+			w.must(err)
+			w.must(os.WriteFile(SavedName(w.repo.GitDir), damage(data), 0o666))
+			for _, r := range append(slices.Collect(files.Tasks()), before) {
+				if r.Task.Title != "Old" {
+					t.Fatalf("%s has the title %q", r.ID, r.Task.Title)
+				}
+			}
+		})
 	}
 }
 

@@ -43,6 +43,7 @@ func (x *Index) load() *state {
 		return x.emptyState()
 	}
 	if recent := x.loadFile(own + recentSuffix); recent != nil && recent.base.stamp == s.base.stamp {
+		recent.base.packed.ReadAll()
 		for _, e := range recent.all() {
 			s.put(e)
 		}
@@ -53,20 +54,19 @@ func (x *Index) load() *state {
 
 // loadFile returns nil if the file is missing or damaged.
 func (x *Index) loadFile(name string) *state {
-	parts := codec.Load(name, savedKind, x.opts.Map)
-	if len(parts) != 2 {
-		return nil
-	}
-	r, s := parts[0].Open(), x.emptyState()
-	t := &table{disk: x.disk, stamp: r.String(), rows: r.String(), starts: r.String(), postings: r.String(), offsets: r.String(), packed: parts[1]}
+	head, packed := codec.LoadHead(name, savedKind)
+	r, s := head.Open(), x.emptyState()
+	t := &table{disk: x.disk, stamp: r.String(), rows: r.String(), starts: r.String(), postings: r.String(), offsets: r.String(), packed: packed}
 	s.base, s.tree = t.ready(), git.OID(r.String())
 	for range r.Len() {
 		prefix := r.String()
 		s.folders[prefix] = folder{stat: readStat(r), settled: r.Bool(), within: r.Strings()}
 	}
-	if !r.OK() || int(numberAt(t.offsets, t.size())) != len(t.packed) {
+	if !r.OK() {
+		packed.Close()
 		return nil
 	}
+	x.loaded = append(x.loaded, packed)
 	return s
 }
 
@@ -75,6 +75,7 @@ func (s *state) isTimeToFold() bool { return len(s.recent) > 16+int(math.Sqrt(fl
 
 // fold makes one table of all entries.
 func (s *state) fold() {
+	s.base.packed.ReadAll()
 	s.base = s.disk.tableOf(slices.DeleteFunc(s.all(), func(e entry) bool { return !e.present() && e.committed == "" }))
 	s.base.post()
 	s.recent, s.terms = map[string][]entry{}, map[Term][]string{}

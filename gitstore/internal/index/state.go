@@ -23,7 +23,20 @@ type entry struct {
 	stat stat
 	// record is nil if there is no such file on disk. It holds nil until packed has been unpacked.
 	record *atomic.Pointer[record.Record]
-	packed codec.Part
+	packed span
+}
+
+// span is where the saved index has a record. It is empty if that has none.
+type span struct {
+	tail     *codec.Tail
+	from, to uint32
+}
+
+func (s span) read() codec.Part {
+	if s.from == s.to {
+		return ""
+	}
+	return s.tail.Part(int64(s.from), int64(s.to))
 }
 
 func (e entry) present() bool { return e.record != nil }

@@ -30,7 +30,7 @@ type table struct {
 	postings string
 	// packed has the rows' records end to end, and offsets where each begins and the last one ends. Each record is sealed by
 	// itself, so that it can be read without the rest. A table that was not loaded has neither.
-	packed            codec.Part
+	packed            *codec.Tail
 	offsets           string
 	records           []atomic.Pointer[record.Record]
 	tasks, unfinished func() *taskSet
@@ -89,6 +89,7 @@ func (t *table) post() {
 // pack returns what packed and offsets are to hold. It leaves out the config and the files that cannot be read:
 // those are few, and each process reads them afresh.
 func (t *table) pack() (packed codec.Part, offsets string) {
+	t.packed.ReadAll()
 	var all codec.Writer
 	ends := make([]byte, 4)
 	for row := range t.size() {
@@ -116,7 +117,7 @@ func (t *table) entry(row int) entry {
 		e.record = &t.records[row]
 	}
 	if t.offsets != "" {
-		e.packed = t.packed[numberAt(t.offsets, row):numberAt(t.offsets, row+1)]
+		e.packed = span{t.packed, numberAt(t.offsets, row), numberAt(t.offsets, row+1)}
 	}
 	return e
 }
@@ -159,6 +160,9 @@ func (t *table) entriesOf(id string) (entries []entry) {
 // tasksWith unpacks the tasks that have a term, and those that need mending. Several files with one id count once.
 func (t *table) tasksWith(term Term) *taskSet {
 	rows := slices.Collect(t.rowsWith(term))
+	if len(rows) > t.size()/4 {
+		t.packed.ReadAll()
+	}
 	parallel(len(rows), func(i int) { t.disk.recordOf(t.entry(rows[i])) })
 	tasks := &taskSet{byID: make(map[string]*record.Record, len(rows))}
 	add := func(r *record.Record) {

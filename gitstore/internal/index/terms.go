@@ -26,8 +26,8 @@ func FiledWith(r schema.Receipt) Term { return termOf("receipt", r.KeyHash()) }
 // Word finds the tasks that have one of [search.TitleWords].
 func Word(word string) Term { return termOf("word", word) }
 
-// InProgress finds the tasks whose file has that status, and Urgent those with at least that priority.
-var InProgress, Urgent = termOf("in progress", ""), termOf("urgent", "")
+// InProgress finds the tasks whose file has that status.
+var InProgress = termOf("in progress", "")
 
 var (
 	edited     = termOf("edited", "")
@@ -69,9 +69,6 @@ func (d *disk) termsOf(e entry, doubled bool) []Term {
 	}
 	if t.Status == schema.InProgress {
 		terms = append(terms, InProgress)
-	}
-	if t.Priority >= schema.Urgent {
-		terms = append(terms, Urgent)
 	}
 	for _, id := range t.DependsOn {
 		terms = append(terms, DependsOn(id))

@@ -32,7 +32,7 @@ func (t *Tracker) load() {
 		return
 	}
 	t.loaded = true
-	parts := codec.Load(t.SavedName(), savedKind, false)
+	parts := codec.Load(t.SavedName(), savedKind)
 	if len(parts) < 3 {
 		return
 	}

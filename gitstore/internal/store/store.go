@@ -27,9 +27,6 @@ type Options struct {
 	// Watch makes repeated calls cheaper by following changes to the files
 	// instead of checking each one every time. Servers set it.
 	Watch bool
-	// MapCache makes the first call cheaper, at the price of memory that is never
-	// released. It is for a program that opens one board and ends.
-	MapCache bool
 	// Now is the clock; nil means time.Now.
 	Now func() time.Time
 	// NewID proposes the id of each new file; nil means a random one. With Now, it makes a run repeatable.
@@ -69,7 +66,7 @@ func Open(dir string, opts Options) (*Store, error) {
 	return &Store{
 		wiped:    wipeStamp(repo),
 		Checkout: Checkout{repo, a, redaction.Open(a)}, opts: opts,
-		files:      index.New(repo, index.Options{Watch: opts.Watch, Map: opts.MapCache, Progress: opts.Progress}),
+		files:      index.New(repo, index.Options{Watch: opts.Watch, Progress: opts.Progress}),
 		neighbours: neighbour.New(a, opts.Watch),
 	}, nil
 }

@@ -100,7 +100,7 @@ func (a *app) board() (*board.Board, error) {
 	}
 	opts := board.Options{Now: a.now, Watch: a.watch, Program: a.program}
 	if !a.watch {
-		opts.MapCache, opts.Progress = true, a.progress.Update
+		opts.Progress = a.progress.Update
 	} else if a.getenv("GOGC") == "" {
 		debug.SetGCPercent(50) // there may be a server for every agent, and most of its heap is the board
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/archive"
@@ -23,8 +24,9 @@ const (
 	none evidence = iota
 	// lapsed means that the holder had been silent for its lease by then.
 	lapsed
-	// inherited means that the hold came with the default branch, and its holder has done nothing on this one.
-	inherited
+	// doubtful means that the commit is older than the hold, or that the hold came with the default branch and
+	// its holder has done nothing on this one.
+	doubtful
 	shown
 )
 
@@ -54,6 +56,9 @@ func (w *Walker) workedOn(ctx context.Context, commits []history.Commit) (map[gi
 	for _, c := range commits {
 		for i, task := range held[c.ID] {
 			held[c.ID][i].evidence = w.follow(ctx, c, task, next)
+			if c.Authored.Before(task.Since.Truncate(time.Second)) { // a rebase or a cherry-pick has brought it here
+				held[c.ID][i].evidence = min(held[c.ID][i].evidence, doubtful)
+			}
 		}
 		held[c.ID] = slices.DeleteFunc(held[c.ID], func(task candidate) bool { return task.evidence == none })
 	}
@@ -160,7 +165,7 @@ func (w *Walker) atTip(tip git.OID, e view.Entry, file string) evidence {
 	local, _ := w.v.Snap.Heads.Defaults()
 	landed := w.holdAt(local.Commit, file)
 	if landed != nil && schema.ZonesChanged(landed, w.holdAt(tip, file))&schema.HoldersZone == 0 {
-		return inherited
+		return doubtful
 	}
 	return shown
 }

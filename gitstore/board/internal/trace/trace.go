@@ -9,7 +9,7 @@
 // A task was being worked on if the commit has it in progress, and its holder went on along the same line of
 // first parents: to a commit of its own that ended the hold and has the same author, or to the tip at which
 // it still works. Where several tasks were, those whose paths the commit touches count, and parts count
-// before their parents. If several are left, the commit may be any of theirs, and is nobody's for sure.
+// before their parents. If several are left, or the commit was written before the task was taken, the commit may be any of theirs, and is nobody's for sure.
 package trace
 
 import (
@@ -79,13 +79,22 @@ func (w *Walker) toldBy(ctx context.Context, c history.Commit) (Verdict, error) 
 	if err != nil {
 		return told, err
 	}
+	var edits []history.Edit
+	removed := map[git.OID]bool{}
 	for _, id := range rev.IDs {
 		ed, err := rev.Edit(id)
 		if err != nil {
 			return told, err
+		} else if ed.New != nil {
+			edits = append(edits, ed)
+		} else if ed.Old != nil {
+			removed[ed.Old.Blob] = true
 		}
-		old, now := cmp.Or(ed.Old.Subject(), new(schema.Task)), cmp.Or(ed.New.Subject(), new(schema.Task))
+	}
+	for _, ed := range edits {
+		id, old, now := ed.ID, cmp.Or(ed.Old.Subject(), new(schema.Task)), cmp.Or(ed.New.Subject(), new(schema.Task))
 		switch {
+		case removed[ed.New.Blob]: // its file was only renamed
 		case view.SameState(old.State, now.State), view.IsAsImported(now), slices.Contains(told.Sure, id):
 		case now.Achieved():
 			told.Sure = append(told.Sure, id)

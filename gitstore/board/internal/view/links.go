@@ -94,6 +94,10 @@ func (v *View) CheckCycles(tasks ...*schema.Task) error {
 			added = append(added, edge{"parent", t.Parent, t.ID})
 		}
 	}
+	if added == nil {
+		return nil
+	}
+	v.Snap.Sweep() // an uncommitted edit may have given any task a parent
 	g := graph.WaitsWith(v.living, v.childIDs, tasks...)
 	knots := graph.NewKnots(g.From)
 	for _, e := range added {

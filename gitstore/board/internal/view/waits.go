@@ -7,7 +7,6 @@ import (
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/graph"
-	"baton/gitstore/internal/index"
 	"baton/gitstore/internal/overlay"
 	"baton/schema"
 )
@@ -221,8 +220,8 @@ func (v *View) urgency() map[string]schema.Priority {
 			}
 		}
 	}
-	for _, e := range v.Candidates(1, index.Urgent) {
-		if e.Priority >= schema.Urgent && e.Unfinished() && v.Sees(e.Project) && !v.Foreign(e) && !v.Deferred(e) {
+	for e := range v.Pending() {
+		if e.Priority >= schema.Urgent && e.Unfinished() && !v.Foreign(e) && !v.Deferred(e) {
 			spread(v.edgesOf(e, false), e.Priority)
 		}
 	}
