@@ -82,21 +82,11 @@ func (t Tree) Find(id string, kinds ...layout.Kind) (files []File) {
 	return files
 }
 
-// Blob returns the blob at a path in a tasks folder, or "". It reads only the folders on the way.
+// Blob returns the blob at a path in a tasks folder, or "".
 func (a *Archive) Blob(tasks git.OID, file string) (git.OID, error) {
-	for dir := (File{"", tasks}); ; {
-		f, err := a.Folder(dir)
-		if err != nil {
-			return "", err
-		}
-		if i := slices.IndexFunc(f.within, func(sub File) bool { return strings.HasPrefix(file, sub.Path) }); i >= 0 {
-			dir = f.within[i]
-			continue
-		}
-		i, ok := slices.BinarySearchFunc(f.entries, file[len(f.Prefix):], func(e git.TreeEntry, name string) int { return strings.Compare(e.Name, name) })
-		if !ok {
-			return "", nil
-		}
-		return f.entries[i].ID, nil
+	e, err := a.Repo.Lookup(tasks, file)
+	if !e.IsRegular() {
+		return "", err
 	}
+	return e.ID, err
 }

@@ -27,16 +27,9 @@ type Part string
 
 // Seal returns as one Part what write appends.
 func Seal(write func(*Writer)) Part {
-	var w Writer
-	w.Seal(write)
-	return Part(w.Text())
-}
-
-// Seal appends what write does, and then its checksum.
-func (w *Writer) Seal(write func(*Writer)) {
-	start := len(w.buf)
-	write(w)
-	w.buf = binary.LittleEndian.AppendUint32(w.buf, crc32.ChecksumIEEE(w.buf[start:]))
+	w := Writer{make([]byte, 0, 256)}
+	write(&w)
+	return Part(binary.LittleEndian.AppendUint32(w.buf, crc32.ChecksumIEEE(w.buf)))
 }
 
 // Open returns a reader of p. If p is damaged, it reads as empty and is not OK.

@@ -154,5 +154,5 @@ func readLoose(objectDir string, id OID, limit int64) (object, error) {
 type objectCache = recent.Cache[string, object]
 
 func newObjectCache() *objectCache {
-	return &objectCache{Room: 2 << 20, Weight: func(o object) int { return cap(o.data) + 128 }}
+	return &objectCache{Room: 1 << 20, Weight: func(o object) int { return cap(o.data) + 128 }}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -58,6 +59,7 @@ func (d *disk) check(old entry) entry {
 	if err == nil && st == old.stat {
 		return old
 	}
+	e.file = strings.Clone(e.file) // or the record would keep a whole table in memory
 	settled := st.settled(d.now())
 	var data []byte
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
+	"baton/gitstore/internal/record"
 )
 
 // The methods here say how the files differ from the tree that HEAD has.
@@ -12,6 +13,15 @@ import (
 // IsEdited reports whether the task with this id has an uncommitted change, which may be its removal.
 func (f *Files) IsEdited(id string) bool {
 	return slices.ContainsFunc(f.of(id), func(e entry) bool { return e.isEdited() && layout.Of(e.file).Kind == layout.Task })
+}
+
+// Committed returns the blob that HEAD has for a record's file, or "".
+func (f *Files) Committed(r *record.Record) git.OID {
+	if !wanted(r.File) {
+		e, _ := f.disk.repo.Lookup(f.tree, r.File) // what cannot be read is not there
+		return e.ID
+	}
+	return f.at(r.File).committed
 }
 
 // Edits lists the files that have uncommitted changes, in order of id.

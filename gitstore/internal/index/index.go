@@ -11,6 +11,7 @@ package index
 
 import (
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,6 +20,7 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/watch"
+	"baton/schema"
 )
 
 // Options configures an Index.
@@ -31,6 +33,9 @@ type Options struct {
 
 // Index hands out [Files]. It is not safe for concurrent use, but they are.
 type Index struct {
+	// Secrets lists the texts that have been redacted. They are not saved.
+	Secrets func() schema.Secrets
+
 	*disk
 	latest *Files
 	loaded []*codec.Tail // of the saved files
@@ -41,7 +46,7 @@ type Index struct {
 
 // New returns the index of repo's worktree. It touches no file.
 func New(repo *git.Repo, opts Options) *Index {
-	return &Index{disk: &disk{repo: repo, dir: filepath.Join(repo.Root, layout.Dir), opts: opts, now: time.Now}}
+	return &Index{Secrets: func() schema.Secrets { return nil }, disk: &disk{repo: repo, dir: filepath.Join(repo.Root, layout.Dir), opts: opts, now: time.Now}}
 }
 
 // Refresh returns the files as they are now. tree is the tasks folder of HEAD, or "" if that has none.
@@ -85,6 +90,9 @@ func (x *Index) Reread(tree git.OID, changed []string) (*Files, error) {
 	touched := map[string]bool{}
 	for _, file := range changed {
 		touched[prefixOf(file)] = true
+		if _, known := s.folders[prefixOf(file)]; !known { // making its folder has changed the one above
+			touched[prefixOf(path.Dir(file))] = true
+		}
 	}
 	for prefix := range touched { // with its present stat, this change will not look like someone else's
 		st, _ := lstat(x.full(prefix)) // a folder that is gone has no stat
@@ -97,7 +105,7 @@ func (x *Index) Reread(tree git.OID, changed []string) (*Files, error) {
 
 func (x *Index) publish(s *state) *Files {
 	if s.base.size() == 0 {
-		s.save() // at once, since others may be about to read every file too, and a server may never close
+		x.save(s) // at once, since others may be about to read every file too, and a server may never close
 	} else if s.isTimeToFold() {
 		s.fold()
 	}
@@ -158,7 +166,7 @@ func (x *Index) Distrust() { x.watching = false }
 func (x *Index) Close(save bool) {
 	if save && x.latest != nil {
 		s, _ := x.latest.advance(x.latest.tree) // a copy, since others may still read the files; one tree has no diff
-		s.save()
+		x.save(s)
 	}
 	for _, tail := range x.loaded {
 		tail.Close()

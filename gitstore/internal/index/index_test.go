@@ -17,6 +17,7 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/record"
+	"baton/schema"
 )
 
 func TestMain(m *testing.M) {
@@ -309,6 +310,31 @@ func TestDamageToTheSavedIndexDuringACallChangesNoResult(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestARedactedTextIsNotSaved(t *testing.T) {
+	w := newWorld(t, 0)
+	w.write("a/a0.yaml", "title: The key is zebrafish\n")
+	w.commit()
+	call := func(secrets ...schema.Secret) (saved bool) {
+		x := w.open(Options{})
+		x.Secrets = func() schema.Secrets { return secrets }
+		w.wantCurrent("the index", x)
+		x.Close(true)
+		names, _ := filepath.Glob(SavedName(w.repo.GitDir) + "*")
+		return slices.ContainsFunc(names, func(name string) bool {
+			data, err := os.ReadFile(name)
+			w.must(err)
+			return bytes.Contains(data, []byte("zebrafish"))
+		})
+	}
+	if !call() || call("zebrafish") {
+		t.Error("the text must be saved at first, and gone once it is redacted")
+	}
+	w.write("a/a2.yaml", "title: So is zebrafish\n")
+	if call("zebrafish") {
+		t.Error("it came back with another file")
 	}
 }
 

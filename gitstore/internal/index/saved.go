@@ -2,11 +2,13 @@ package index
 
 import (
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 
 	"baton/gitstore/internal/codec"
 	"baton/gitstore/internal/git"
+	"baton/schema"
 )
 
 // The index is saved in two files of one form. The first has the base table, and is written at a fold. The
@@ -58,6 +60,7 @@ func (x *Index) loadFile(name string) *state {
 	r, s := head.Open(), x.emptyState()
 	t := &table{disk: x.disk, stamp: r.String(), rows: r.String(), starts: r.String(), postings: r.String(), offsets: r.String(), packed: packed}
 	s.base, s.tree = t.ready(), git.OID(r.String())
+	t.secretsLeftOut = int(r.Int())
 	for range r.Len() {
 		prefix := r.String()
 		s.folders[prefix] = folder{stat: readStat(r), settled: r.Bool(), within: r.Strings()}
@@ -82,31 +85,35 @@ func (s *state) fold() {
 	s.disk.baseUnsaved.Store(true)
 }
 
-// save writes what the saved files lack.
-func (s *state) save() {
-	if s.isTimeToFold() || s.disk.baseUnsaved.Load() {
+// save writes what the saved files lack. It writes both anew once another text has been redacted.
+func (x *Index) save(s *state) {
+	secrets := x.Secrets()
+	if s.isTimeToFold() || x.baseUnsaved.Load() || s.base.size() > 0 && len(secrets) > s.base.secretsLeftOut {
 		if len(s.recent) > 0 {
 			s.fold()
 		}
-		s.saveTable("", s.base)
-		s.disk.baseUnsaved.Store(false)
+		s.saveTable("", s.base, secrets)
+		_ = os.Remove(SavedName(x.repo.GitDir) + recentSuffix) // there may be none
+		x.baseUnsaved.Store(false)
+		s.base.secretsLeftOut = len(secrets)
 	} else if s.unsaved && s.base.size() > 0 { // a board that was never folded is too small to need saving
-		s.saveTable(recentSuffix, s.disk.tableOf(s.recentEntries()))
+		s.saveTable(recentSuffix, s.disk.tableOf(s.recentEntries()), secrets)
 	}
 	s.unsaved = false
 }
 
 // saveTable writes one of the two files.
-func (s *state) saveTable(suffix string, t *table) {
+func (s *state) saveTable(suffix string, t *table, secrets schema.Secrets) {
 	gitDir := s.disk.repo.GitDir
 	if _, err := lstat(gitDir); err != nil { // the worktree has been removed
 		return
 	}
-	packed, offsets := t.pack()
+	packed, offsets := t.pack(secrets)
 	head := codec.Seal(func(w *codec.Writer) {
 		for _, text := range []string{s.base.stamp, t.rows, t.starts, t.postings, offsets, string(s.tree)} {
 			w.String(text)
 		}
+		w.Int(int64(len(secrets)))
 		w.Len(len(s.folders))
 		for prefix, f := range s.folders {
 			w.String(prefix)

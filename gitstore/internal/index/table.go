@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -16,6 +17,7 @@ import (
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/record"
+	"baton/schema"
 )
 
 // table is entries in order of id, in the form in which they are saved. It is searched and read in place, so
@@ -24,6 +26,8 @@ type table struct {
 	disk *disk
 	// stamp is random, and tells this table from any other.
 	stamp string
+	// secretsLeftOut counts the texts that had been redacted when it was saved.
+	secretsLeftOut int
 	// rows has the entries end to end, and starts where each begins, in four bytes.
 	rows, starts string
 	// postings has a term and a row that has it, in four bytes each, for every such pair in order.
@@ -72,34 +76,43 @@ func (d *disk) tableOf(entries []entry) *table {
 
 // post fills in the postings.
 func (t *table) post() {
-	pairs := make([][]uint64, t.size())
-	parallel(len(pairs), func(row int) {
+	var adding sync.Mutex
+	pairs := make([]uint64, 0, 12*t.size()) // about as many as tasks have terms
+	parallel(t.size(), func(row int) {
 		e := t.entry(row)
-		for _, term := range t.disk.termsOf(e, row > 0 && idOf(t.entry(row-1).file) == idOf(e.file)) {
-			pairs[row] = append(pairs[row], uint64(term)<<32|uint64(row))
+		terms := t.disk.termsOf(e, row > 0 && idOf(t.entry(row-1).file) == idOf(e.file))
+		adding.Lock()
+		defer adding.Unlock()
+		for _, term := range terms {
+			pairs = append(pairs, uint64(term)<<32|uint64(row))
 		}
 	})
-	var postings []byte
-	for _, pair := range frequent(slices.Concat(pairs...), 1) {
-		postings = binary.BigEndian.AppendUint64(postings, pair)
+	slices.Sort(pairs)
+	var postings strings.Builder
+	postings.Grow(8 * len(pairs))
+	for _, pair := range slices.Compact(pairs) {
+		postings.Write(binary.BigEndian.AppendUint64(make([]byte, 0, 8), pair))
 	}
-	t.postings = string(postings)
+	t.postings = postings.String()
 }
 
-// pack returns what packed and offsets are to hold. It leaves out the config and the files that cannot be read:
-// those are few, and each process reads them afresh.
-func (t *table) pack() (packed codec.Part, offsets string) {
+// pack returns what packed and offsets are to hold. It leaves out the config, the files that cannot be read and
+// those that have a redacted text. Those are few, and each process reads them afresh.
+func (t *table) pack(secrets schema.Secrets) (packed codec.Part, offsets string) {
 	t.packed.ReadAll()
-	var all codec.Writer
+	var all strings.Builder
 	ends := make([]byte, 4)
 	for row := range t.size() {
 		e := t.entry(row)
 		if r := t.disk.recordOf(e); r != nil && r.Err == nil && r.Kind != layout.Config && r.Blob == e.blob {
-			all.Seal(func(w *codec.Writer) { w.Record(r) })
+			part := string(codec.Seal(func(w *codec.Writer) { w.Record(r) }))
+			if !slices.ContainsFunc(secrets, func(s schema.Secret) bool { return s.In(part) }) {
+				all.WriteString(part)
+			}
 		}
-		ends = binary.BigEndian.AppendUint32(ends, uint32(all.Size()))
+		ends = binary.BigEndian.AppendUint32(ends, uint32(all.Len()))
 	}
-	return codec.Part(all.Text()), string(ends)
+	return codec.Part(all.String()), string(ends)
 }
 
 func writeEntry(w *codec.Writer, e entry) {

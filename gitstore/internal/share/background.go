@@ -24,8 +24,8 @@ type background struct {
 	stopped bool
 }
 
-// Nudge tells a server that the board is being used; unused, it does nothing. It reports
-// whether there is a server that will now publish what is due.
+// Nudge makes a server sync in the background, since the board is being used. It reports whether that will
+// happen, which it does not in a command or without a remote.
 func (m *Machine) Nudge(setting remote.Setting) bool {
 	b := &m.background
 	b.mu.Lock()

@@ -39,7 +39,8 @@ func sortClaims(claims []live.Claim) []live.Claim {
 	return claims
 }
 
-// claims publishes this machine's claims, but for those that another has made meanwhile.
+// claims publishes this machine's claims. A new one is dropped if another machine has claimed an overlapping
+// path meanwhile.
 func (s *step) claims() {
 	others := slices.DeleteFunc(slices.Clone(s.known.Claims), func(c live.Claim) bool {
 		return c.Machine == s.known.Ledger.Machine || !s.known.expires(c).After(s.Now)

@@ -74,7 +74,7 @@ func (m *Machine) note(setting remote.Setting, news News) error {
 	return errors.Join(errs...)
 }
 
-// noteHolds makes each hold over for good. Its agent is told when it next compares what it saw with the board.
+// noteHolds records that some holds have ended for good. Each agent is told so at its next call.
 func (m *Machine) noteHolds(ended []EndedHold) error {
 	if ended == nil {
 		return nil

@@ -48,14 +48,16 @@ func holdKey(id string, e remote.Entry) string {
 
 func claimKey(c live.Claim) string { return fmt.Sprint(c.ID, " ", c.Renewed.UnixMilli()) }
 
-// heard is the latest time, by this machine's clock, at which another can have
-// made a renewal: when it was first seen here, or its own time plus maxSkew.
-// Its machine counts from that own time, so it always gives up first.
+// heard returns when another machine renewed a hold or a claim, by this machine's clock and erring on the late
+// side. That is when this machine first saw the renewal, but at most maxSkew after the time that the other
+// machine gave it. The other machine counts from its own time, so it always gives the hold up before this one
+// takes it.
 func (k *Known) heard(key string, renewed time.Time) time.Time {
 	return schema.Earlier(k.Seen[key], renewed.Add(maxSkew))
 }
 
-// firstSeen returns the Seen of a copy that has doc, which has just been fetched or pushed.
+// firstSeen returns, for each hold and claim in a document that has just been fetched or pushed, when this
+// machine first saw its latest renewal.
 func (k *Known) firstSeen(doc *remote.Document, now time.Time) map[string]time.Time {
 	seen := map[string]time.Time{}
 	see := func(key string) { seen[key] = schema.Earlier(k.Seen[key], now) }

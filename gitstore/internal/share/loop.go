@@ -14,8 +14,9 @@ import (
 	"baton/schema"
 )
 
-// Offer is the document on which a caller of Agree decides. Each try at one
-// decision has the same Known and Now, so that it commits the very state that was pushed.
+// Offer is the document on which a caller of Agree decides. A decision is tried twice: once to find what to
+// push, and once to commit it. Both tries get the same Known and Now, so that the commit has exactly the state
+// that was pushed.
 type Offer struct {
 	*Known
 	Now time.Time
@@ -116,8 +117,9 @@ func (t *turn) begin(ctx context.Context, fetch bool) (r *round, err error) {
 	return r, nil
 }
 
-// decide runs try on the round's document. If it asks for a task whose entry was dropped
-// after it landed, and this clone's default branch is not the one that shows it, try runs again with that entry back.
+// decide runs try on the round's document. The remote drops a task's entry once its state has landed, and this
+// clone may not have fetched that state yet. If try asks for such a task, its entry is put back from the
+// remote's default branch, and try runs again.
 func (t *turn) decide(r *round, try func(Offer) Ask) (Offer, Ask) {
 	for {
 		offer := Offer{Known: r.known.with(r.next.Clone()), Now: r.clone.Now, Fetched: t.fetched}
@@ -192,7 +194,8 @@ func (t *turn) send(ctx context.Context, r *round, began time.Time) (again bool,
 	}
 }
 
-// deliver gives try what it asked for, and reports whether that is the end of it.
+// deliver runs try a second time, now that the remote has accepted what it asked for. done is false if try
+// asks for something else.
 func (t *turn) deliver(ctx context.Context, offer Offer, granted Ask, try func(Offer) Ask) (done bool, err error) {
 	var after Ask
 	if err = failpoint.Hit("remote-pushed"); err == nil {
@@ -218,7 +221,8 @@ func (t *turn) withdraw(ctx context.Context) {
 	_ = t.run(ctx, false, nil)
 }
 
-// explain keeps running out of time among racing machines from being held against the remote.
+// explain returns errContended if the time ran out while other machines kept winning the push. The remote
+// itself is then not at fault.
 func (t *turn) explain(ctx context.Context, err error) error {
 	if ctx.Err() != nil && t.raced > 1 {
 		return errContended

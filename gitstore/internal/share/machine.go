@@ -19,8 +19,8 @@ const (
 	PollEvery = 5 * time.Second
 )
 
-// Machine is one clone's part in sharing. It is safe for concurrent use, and never
-// holds the clone's lock across the network, but for what a try does itself.
+// Machine is one clone's part in sharing. It is safe for concurrent use. It never holds the clone's lock while
+// it waits for the network.
 type Machine struct {
 	store *store.Store // any of the clone's worktrees would do
 	live  *live.State
@@ -134,7 +134,8 @@ func (m *Machine) Due(setting remote.Setting) bool {
 	return known != nil && Due(known, m.liveClone(setting))
 }
 
-// Refresh syncs, if it need not wait, when something is due or the last contact is older than age. A failure is in the ledger.
+// Refresh syncs if something is due, or if the last contact is older than age. It does nothing while another
+// process has the turn. A failure is recorded in the ledger.
 func (m *Machine) Refresh(ctx context.Context, setting remote.Setting, age time.Duration) {
 	known := m.Known(setting)
 	if known == nil {
@@ -147,8 +148,8 @@ func (m *Machine) Refresh(ctx context.Context, setting remote.Setting, age time.
 	}
 }
 
-// Mark records what w announces. It comes before the commit, so that a process killed
-// after that leaves the marks for the next. One whose commit never comes is harmless.
+// Mark records what w has to tell the other machines. It is called before the commit, so that the next process
+// can still tell them if this one is killed. A mark for a commit that is never made does no harm.
 func (m *Machine) Mark(setting remote.Setting, w *Write) error {
 	if !w.Announces() {
 		return nil

@@ -88,13 +88,9 @@ func (tx *Tx) Quote(file string) (*schema.Task, error) {
 // LayOut stages in zones the tasks' files that are not, and returns how many. It passes over those
 // that git does not have as they are, unless they are staged already.
 func (tx *Tx) LayOut() (count int, err error) {
-	committed, err := tx.archive.TasksOf(tx.head.Commit)
-	if err != nil {
-		return 0, err
-	}
 	for r := range tx.Tasks() {
 		data, staged := tx.staged[r.File]
-		if blob, _ := tx.archive.Blob(committed, r.File); !staged && blob == r.Blob {
+		if !staged && tx.Committed(r) == r.Blob {
 			if data, err = tx.bytesOf(r.Files()[0]); err != nil {
 				return 0, err
 			}

@@ -16,10 +16,8 @@ import (
 // plan turns what is staged into commits: hand edits first, then adoptions, then the change.
 func (tx *Tx) plan() (git.Plan, error) {
 	plan := git.Plan{Parent: tx.head, Expect: map[string]git.OID{}, At: tx.store.opts.Now(), Progress: tx.report}
-	committed, err := tx.archive.TasksOf(tx.head.Commit)
-	if err == nil {
-		err = tx.addBoilerplate(committed)
-	}
+	committed := tx.Heads.Own().Tasks
+	err := tx.addBoilerplate(committed)
 	style, styleErr := tx.styleWith(tx.config)
 	if err = cmp.Or(err, tx.Require("format"), styleErr); err != nil {
 		return plan, err
@@ -49,9 +47,7 @@ func (tx *Tx) plan() (git.Plan, error) {
 			continue
 		}
 		plan.Expect[layout.Path(p)] = old.Blob
-		if blob, err := tx.archive.Blob(committed, p); err != nil {
-			return plan, err
-		} else if blob != old.Blob && !tx.rewritten {
+		if blob := tx.Committed(old.Record); blob != old.Blob && !tx.rewritten {
 			if err := tx.checkHandEdit(old, blob); err != nil {
 				return plan, err
 			}

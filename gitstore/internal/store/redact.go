@@ -96,10 +96,6 @@ type Redaction struct {
 // rewritten in the work tree and not committed: one whose secret git never had, and one with a hand edit that
 // Baton may not commit.
 func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
-	committed, err := tx.archive.TasksOf(tx.head.Commit)
-	if err != nil {
-		return nil, nil, err
-	}
 	tx.rewritten = true
 	tells := tx.tellingReceipts(req)
 	var refusal error
@@ -108,10 +104,7 @@ func (tx *Tx) Redact(req Redaction) (changed, unfinished []string, err error) {
 			unfinished = append(unfinished, req.Secret.From(r.Path())+" "+why)
 			return nil
 		}
-		blob, err := tx.archive.Blob(committed, r.File)
-		if err != nil {
-			return err
-		}
+		blob := tx.Committed(r)
 		_, isLaid := tx.laid[r.File]
 		inFile := req.Secret.InFile(data)
 		inGit := inFile && (blob == r.Blob || isLaid)

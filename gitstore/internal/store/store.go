@@ -138,6 +138,7 @@ func (s *Store) refresh(written []string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.files.Secrets = func() schema.Secrets { return s.secrets(set) }
 	var files *index.Files
 	if written != nil {
 		files, err = s.files.Reread(set.Own().Tasks, written)
