@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"baton/gitstore/internal/inuse"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/record"
 	"baton/gitstore/internal/watch"
@@ -102,7 +103,7 @@ func prefixOf(file string) string { return file[:strings.LastIndexByte(file, '/'
 
 // list returns the wanted files and the sub-folders of one folder.
 func (d *disk) list(prefix string) (files, within []string, err error) {
-	dir, err := os.Open(d.full(prefix))
+	dir, err := inuse.OpenFile(d.full(prefix), os.O_RDONLY, 0)
 	if err != nil {
 		return nil, nil, err
 	}

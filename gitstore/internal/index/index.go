@@ -2,9 +2,10 @@
 // what the board holds.
 //
 // The index is keyed by the tree that HEAD has for the folder. [Index.Refresh] brings it up to date by reading
-// three kinds of file: those in which the old tree and the new one differ, those in a folder that someone else has
-// changed, and those that were known to have uncommitted changes. Any other file was as committed when it was last seen,
-// so only an uncommitted edit in place can be unknown. [Files] looks for that edit before it returns the file.
+// three kinds of file: those in which the old tree and the new one differ, those in a folder that someone else
+// has changed, and those that were known to have uncommitted changes. Any other file was as committed when it
+// was last seen, so only an uncommitted edit in place can be unknown. [Files] looks for such an edit before it
+// returns a file.
 //
 // The files are the only truth. Without its saved copy, the index is only slower.
 package index
@@ -60,9 +61,10 @@ func (x *Index) Refresh(tree git.OID) (*Files, error) {
 	}
 	s, err := x.latest.advance(tree)
 	if err != nil { // git may have pruned the old tree
-		if s, err = x.emptyState().advance(tree); err != nil {
-			return nil, err
-		}
+		s, err = x.emptyState().advance(tree)
+	}
+	if err != nil { // HEAD's tree is damaged or cannot be fetched, which must not hide the files
+		s, _ = x.emptyState().advance("")
 	}
 	s.check(s.having(1, edited))
 	watching := x.opts.Watch
@@ -103,6 +105,7 @@ func (x *Index) Reread(tree git.OID, changed []string) (*Files, error) {
 	return x.publish(s), nil
 }
 
+// publish makes s the latest state.
 func (x *Index) publish(s *state) *Files {
 	if s.base.size() == 0 {
 		x.save(s) // at once, since others may be about to read every file too, and a server may never close

@@ -338,6 +338,14 @@ func TestARedactedTextIsNotSaved(t *testing.T) {
 	}
 }
 
+func TestTheFilesAreShownThoughGitLacksTheirTree(t *testing.T) {
+	w := newWorld(t, 0)
+	w.tree = git.OID(strings.Repeat("x", len(w.tree)))
+	if tasks := slices.Collect(w.refresh(w.open(Options{})).Tasks()); len(tasks) != 60 {
+		t.Errorf("%d tasks", len(tasks))
+	}
+}
+
 func TestAnIndexWhoseTreeWasPrunedIsMadeAnew(t *testing.T) {
 	w := newWorld(t, 0)
 	w.write("a/a0.yaml", "title: New\n")

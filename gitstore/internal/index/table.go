@@ -15,6 +15,7 @@ import (
 
 	"baton/gitstore/internal/codec"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/inuse"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/record"
 	"baton/schema"
@@ -198,7 +199,7 @@ func (t *table) tasksWith(term Term) *taskSet {
 // stale lists the entries whose files do not have the stat that they had.
 func (t *table) stale() (entries []entry) {
 	same := make([]bool, t.size())
-	if dir, err := os.Open(t.disk.dir); err == nil {
+	if dir, err := inuse.OpenFile(t.disk.dir, os.O_RDONLY, 0); err == nil {
 		lstat := statIn(dir)
 		parallel(len(same), func(row int) {
 			e := t.entry(row)
