@@ -64,11 +64,8 @@ func create(c *change.Change, req CreateRequest) (string, error) {
 	if err := c.Link(task, val, nil); err != nil {
 		return "", err
 	}
-	// Only its parent can wait for a new task, and the task can wait only for its dependencies.
-	if task.Parent != "" && task.DependsOn != nil {
-		if err := c.CheckCycles(task); err != nil {
-			return "", err
-		}
+	if err := c.CheckCycles(task); err != nil {
+		return "", err
 	}
 	c.Describe("add", "", task)
 	return task.ID, c.File(task, val.Values.State, val.Input.Note, change.LeaveFor(req.Force))

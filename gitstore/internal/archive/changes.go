@@ -27,6 +27,3 @@ func (a *Archive) Changes(from, to git.OID, wanted func(file string) bool) (map[
 	}
 	return changes, err
 }
-
-// IsTask reports whether a file holds a task.
-func IsTask(file string) bool { return layout.Of(file).Kind == layout.Task }

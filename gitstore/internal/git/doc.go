@@ -51,8 +51,9 @@
 // # What is left to others
 //
 // An ordinary write starts no process. The git program stores a pack, fetches a partial clone's missing objects,
-// and handles a split or sparse index, reftable, signed commits, and all of SHA-256 or an unknown extension, in the same order of
-// steps. It is also asked for its configuration when that has changed, and about files that an ignore rule or a filter may match.
+// and handles a split or sparse index, reftable, signed commits, and all of SHA-256 or an unknown extension, in
+// the same order of steps. It is also asked for its configuration when that has changed, and about files that an
+// ignore rule or a filter may match.
 //
 // go-git decodes objects and deltas, parses the config and sparse patterns, and checks names
 // of refs. It is not used for the rest, because it loads each pack's index whole, drops git's caches from the

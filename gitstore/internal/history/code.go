@@ -172,7 +172,7 @@ func (s *Holds) GoTo(commit git.OID) error {
 	changes, diffErr := s.history.Repo.Diff(s.tasks, tasks)
 	for _, c := range changes {
 		delete(s.Files, c.Path)
-		if c.New != "" && layout.Of(c.Path).Kind == layout.Task && s.history.mayBeHeld(c.New) {
+		if c.New != "" && layout.IsTask(c.Path) && s.history.mayBeHeld(c.New) {
 			s.Files[c.Path] = true
 		}
 	}

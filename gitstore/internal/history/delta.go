@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
@@ -63,7 +62,8 @@ func (h *History) delta(parents []git.OID, commit git.OID, only string) (*Delta,
 	})
 	d := &Delta{history: h, new: trees[0], old: trees[1], merged: trees[2:], changes: changes}
 	for _, key := range slices.Sorted(maps.Keys(changes)) {
-		if c := changes[key]; !strings.HasPrefix(key, "/") {
+		c := changes[key]
+		if layout.Of(cmp.Or(slices.Concat(c.New, c.Old)...).Path).HasRecord() {
 			d.IDs = append(d.IDs, key)
 		} else if c.Old == nil {
 			d.logs = append(d.logs, c.New...)

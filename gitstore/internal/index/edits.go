@@ -12,7 +12,7 @@ import (
 
 // IsEdited reports whether the task with this id has an uncommitted change, which may be its removal.
 func (f *Files) IsEdited(id string) bool {
-	return slices.ContainsFunc(f.of(id), func(e entry) bool { return e.isEdited() && layout.Of(e.file).Kind == layout.Task })
+	return slices.ContainsFunc(f.of(id), func(e entry) bool { return e.isEdited() && layout.IsTask(e.file) })
 }
 
 // Committed returns the blob that HEAD has for a record's file, or "".

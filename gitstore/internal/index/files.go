@@ -73,14 +73,7 @@ func (f *Files) of(id string) []entry {
 	return f.entriesOf(id)
 }
 
-func (f *Files) at(file string) entry {
-	for _, e := range f.of(idOf(file)) {
-		if e.file == file {
-			return e
-		}
-	}
-	return entry{file: file}
-}
+func (f *Files) at(file string) entry { return entryFor(file, f.of(idOf(file))) }
 
 // At returns the record of one file, or nil.
 func (f *Files) At(file string) *record.Record { return f.disk.recordOf(f.at(file)) }
@@ -226,7 +219,7 @@ func (f *Files) TasksAtTop() (count int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, e := range f.in("") {
-		if layout.Of(e.file).Kind == layout.Task {
+		if layout.IsTask(e.file) {
 			count++
 		}
 	}

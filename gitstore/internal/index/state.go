@@ -82,8 +82,11 @@ func (s *state) entriesOf(id string) []entry {
 	return s.base.entriesOf(id)
 }
 
-func (s *state) entryAt(file string) entry {
-	for _, e := range s.entriesOf(idOf(file)) {
+func (s *state) entryAt(file string) entry { return entryFor(file, s.entriesOf(idOf(file))) }
+
+// entryFor returns the one of entries that is about file, or else an entry for no such file.
+func entryFor(file string, entries []entry) entry {
+	for _, e := range entries {
 		if e.file == file {
 			return e
 		}

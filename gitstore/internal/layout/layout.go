@@ -75,6 +75,9 @@ func Of(p string) Place {
 	return place
 }
 
+// IsTask reports whether the file at p holds a task.
+func IsTask(p string) bool { return Of(p).Kind == Task }
+
 // ToTrash is where the file at p goes when it is deleted.
 func ToTrash(p string) string {
 	if strings.HasPrefix(TrashDir+p, LogDir) {

@@ -15,7 +15,7 @@ import (
 // changesBetween lists, by id, the tasks whose files differ between two tasks folders.
 // Without added it leaves out those that the first does not have at all, which is faster.
 func changesBetween(a *archive.Archive, from, to git.OID, added bool) (map[string]archive.Change, error) {
-	changes, err := a.Changes(from, to, archive.IsTask)
+	changes, err := a.Changes(from, to, layout.IsTask)
 	var before, after archive.Tree
 	for id, c := range changes {
 		switch {

@@ -118,7 +118,7 @@ func (s *Set) findContested(found map[git.OID][]rewind) error {
 
 // differing calls found for each task whose files differ between two tasks folders.
 func (s *Set) differing(a, b git.OID, found func(id string)) error {
-	changes, err := s.archive.Changes(a, b, archive.IsTask)
+	changes, err := s.archive.Changes(a, b, layout.IsTask)
 	for id := range changes {
 		found(id)
 	}

@@ -9,7 +9,8 @@
 // A task was being worked on if the commit has it in progress, and its holder went on along the same line of
 // first parents: to a commit of its own that ended the hold and has the same author, or to the tip at which
 // it still works. Where several tasks were, those whose paths the commit touches count, and parts count
-// before their parents. If several are left, or the commit was written before the task was taken, the commit may be any of theirs, and is nobody's for sure.
+// before their parents. If several are left, or the commit was written before the task was taken, the commit may be
+// any of theirs, and is nobody's for sure.
 package trace
 
 import (

@@ -175,7 +175,7 @@ func (m *matcher) dueInTime(e Entry) bool {
 // All yields the tasks that match, in no order.
 func (m *matcher) All() iter.Seq[Entry] {
 	if slices.Contains([]string{"", "ready", string(schema.Open), string(schema.InProgress), string(schema.Blocked)}, m.Status) {
-		return m.v.visibleAmong(m.v.withContested(m.v.Snap.Unfinished()), m.matches)
+		return m.v.visibleAmong(m.v.mayBePending(), m.matches)
 	}
 	return m.v.visibleAmong(m.v.Entries(), m.matches)
 }

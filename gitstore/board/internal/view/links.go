@@ -84,6 +84,8 @@ func (v *View) CheckCycles(tasks ...*schema.Task) error {
 		old := &schema.Task{}
 		if e, ok := v.Entry(t.ID); ok {
 			old = e.Task
+		} else if len(tasks) == 1 && (t.Parent == "" || t.DependsOn == nil) {
+			continue // only its parent can wait for a new task, and the task can wait only for its dependencies
 		}
 		for _, id := range t.DependsOn {
 			if !slices.Contains(old.DependsOn, id) {

@@ -71,7 +71,7 @@ func newResolver(snap *store.Snapshot, remote *share.Known, seen *live.Seen) *Re
 		return slices.DeleteFunc(held, func(e Entry) bool { return e.Deleted || e.Status != schema.InProgress })
 	})
 	rs.Deletions = sync.OnceValue(rs.findDeletions)
-	rs.Cycles = sync.OnceValue(func() [][]string { return rs.CyclesBehind(rs.withContested(snap.Unfinished())) })
+	rs.Cycles = sync.OnceValue(func() [][]string { return rs.CyclesBehind(rs.mayBePending()) })
 	return rs
 }
 
@@ -150,6 +150,9 @@ func (rs *Resolver) Committed(id string) (Entry, bool) {
 
 // Entries yields every task, deleted ones too, in no order.
 func (rs *Resolver) Entries() iter.Seq[Entry] { return rs.withContested(rs.Snap.Tasks()) }
+
+// mayBePending is Entries without most of the tasks that have ended for good, which on an old board are nearly all.
+func (rs *Resolver) mayBePending() iter.Seq[Entry] { return rs.withContested(rs.Snap.Unfinished()) }
 
 // withContested yields the entries of some of this checkout's tasks, and of all that are contested.
 func (rs *Resolver) withContested(tasks iter.Seq[*record.Record]) iter.Seq[Entry] {

@@ -49,7 +49,7 @@ func (v *View) Visible() iter.Seq[Entry] {
 
 // Pending is Visible for the tasks that are unfinished, or finished only on a branch that has not been merged.
 func (v *View) Pending() iter.Seq[Entry] {
-	return v.visibleAmong(v.withContested(v.Snap.Unfinished()), Entry.pending)
+	return v.visibleAmong(v.mayBePending(), Entry.pending)
 }
 
 func (v *View) visibleAmong(entries iter.Seq[Entry], wanted func(Entry) bool) iter.Seq[Entry] {
