@@ -28,7 +28,7 @@ type taskKeys struct {
 type taskState struct {
 	Status string  `json:"status"`
 	Owner  string  `json:"owner,omitempty"`
-	Reason *string `json:"reason,omitempty"` // whenever it is blocked
+	Reason *string `json:"reason,omitempty"` // whenever it is blocked or sent back
 	By     string  `json:"by,omitempty"`
 }
 
@@ -37,6 +37,9 @@ func stateOf(t *schema.Task) taskState {
 	switch t.Status {
 	case schema.Open:
 		state.Status = "todo"
+		if t.SentBack() {
+			state.Reason = &t.Reason
+		}
 	case schema.InProgress:
 		state.Owner = t.Owner
 	case schema.Blocked:

@@ -93,6 +93,10 @@ func standing(it board.Item) (words []string) {
 		words = append(words, "lapsed")
 	case it.Status == schema.InProgress:
 		words = append(words, strings.TrimSuffix("held by "+it.Owner, " by "))
+	case it.Review() != nil:
+		words = append(words, "in review")
+	case it.SentBack():
+		words = append(words, "sent back")
 	case it.Status != schema.Open:
 		words = append(words, cmp.Or(it.Resolution, string(it.Status)))
 	case it.Deferred:
@@ -172,6 +176,9 @@ func (p *page) taken(verb string, it board.Item, b board.Briefing) {
 		}
 	}
 	p.notes(it.ID, notes, min(own, mostOwn)+min(len(notes)-own, mostOthers))
+	for _, work := range b.Earlier {
+		p.say("%s", work)
+	}
 	for _, h := range b.Handoff {
 		for _, n := range h.Notes {
 			p.say("From its dependency %s%s: %s", h.ID, n.Origin(), n.Text)
@@ -198,15 +205,21 @@ func (r *pullResult) brief(p *page) {
 }
 
 func (r *updateResult) brief(p *page) {
+	saved := "Saved"
+	if r.updated.Away {
+		saved += " on " + r.updated.Branch
+	}
 	switch it := r.updated.Item; {
 	case r.updated.Briefing != nil:
 		p.taken("Took", it, *r.updated.Briefing)
 	case r.updated.Effect != board.Changed:
 		p.say("Already so.")
 	case !p.arg("status").given || it.Status == schema.InProgress:
-		p.say("Saved.")
+		p.say("%s.", saved)
+	case it.SentBack():
+		p.say("%s: sent back.", saved)
 	default:
-		p.say("Saved: %s.", cmp.Or(it.Resolution, stateOf(it.Task).Status))
+		p.say("%s: %s.", saved, cmp.Or(it.Resolution, stateOf(it.Task).Status))
 	}
 }
 
@@ -234,6 +247,9 @@ func (r *listResult) brief(p *page) {
 	if d := r.detail; d != nil {
 		p.say("%s%s: %s", d.Item.ID, inBrackets(standing(d.Item)), d.Item.Title)
 		p.task(d.Item)
+		for _, c := range d.Item.Revised() {
+			p.say("Its branch has changed the %s from:\n%s\nto:\n%s", c.Field, c.Old, c.New)
+		}
 		p.sayIf("Labels", strings.Join(d.Item.Labels, ", "))
 		p.sayIf("Part of", d.Item.Parent)
 		p.sayIf("Depends on", strings.Join(d.Item.DependsOn, ", "))

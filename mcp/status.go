@@ -27,6 +27,7 @@ type statusResult struct {
 	Open       int           `json:"tasks_open"`
 	Ready      int           `json:"tasks_ready" schema:"-"`
 	Blocked    int           `json:"tasks_blocked" schema:"-"`
+	Review     int           `json:"tasks_review,omitempty" schema:"-"`
 	Done       int           `json:"tasks_done"`
 	Cancelled  int           `json:"tasks_cancelled,omitempty" schema:"-"`
 	Projects   []string      `json:"projects,omitempty" schema:"-"`
@@ -42,7 +43,7 @@ func (statusRequest) run(ctx context.Context, c *call) (result, error) {
 	return &statusResult{
 		envelope: envelope{Branch: st.Branch, Warnings: st.Warnings},
 		Agent:    st.Agent, Lead: st.Lead, Agents: wire.List(st.Agents), Claims: wire.List(st.Claims),
-		Open: st.Open, Ready: st.Ready, Blocked: len(st.Blocked), Done: st.Done, Cancelled: st.Cancelled,
+		Open: st.Open, Ready: st.Ready, Blocked: len(st.Blocked), Review: len(st.InReview), Done: st.Done, Cancelled: st.Cancelled,
 		Projects: st.Projects, LoadErrors: wire.List(st.LoadErrors), Remote: st.Remote,
 	}, err
 }

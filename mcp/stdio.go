@@ -43,6 +43,7 @@ func ServeStdio(ctx context.Context, in io.Reader, out io.Writer, open func() (*
 		readErr <- conn.readLines(bufio.NewReaderSize(in, 64<<10))
 	}()
 
+	caller.Attached = true
 	session, err := newServer(open, caller.DefaultAgent, opts).Connect(peer{caller, gone, leaving}.in(context.WithoutCancel(ctx)), conn, nil)
 	if err != nil {
 		return err

@@ -26,12 +26,13 @@ type pullRequest struct{ board.PullRequest }
 
 type pullResult struct {
 	envelope
-	Task        *wire.Task       `json:"task,omitempty"`
-	PartOf      *board.Aim       `json:"part_of,omitempty" schema:"-"`
-	WaitingOn   []board.Overlap  `json:"waiting_on,omitempty"`
-	Handoff     []board.Handoff  `json:"handoff,omitempty"`
-	Memory      []*schema.Memory `json:"memory,omitempty"`
-	AlsoHolding []string         `json:"also_holding,omitempty"`
+	Task        *wire.Task          `json:"task,omitempty"`
+	PartOf      *board.Aim          `json:"part_of,omitempty" schema:"-"`
+	WaitingOn   []board.Overlap     `json:"waiting_on,omitempty"`
+	Handoff     []board.Handoff     `json:"handoff,omitempty"`
+	EarlierWork []board.EarlierWork `json:"earlier_work,omitempty" schema:"-"`
+	Memory      []*schema.Memory    `json:"memory,omitempty"`
+	AlsoHolding []string            `json:"also_holding,omitempty"`
 
 	pulled board.Pulled
 }
@@ -52,7 +53,7 @@ func (r *pullRequest) run(ctx context.Context, c *call) (result, error) {
 	case p.Item == nil:
 		return &pullResult{envelope: envelope{Status: "none", Message: p.Why, Warnings: p.AllWarnings()}}, nil
 	}
-	return &pullResult{wrote(p.Outcome), new(wholeTask(*p.Item)), p.PartOf, p.WaitingOn, p.Handoff, p.Memories, p.AlsoHolding, p}, nil
+	return &pullResult{wrote(p.Outcome), new(wholeTask(*p.Item)), p.PartOf, p.WaitingOn, p.Handoff, p.Earlier, p.Memories, p.AlsoHolding, p}, nil
 }
 
 func taskUpdateTool() tool {
@@ -69,8 +70,9 @@ type updateRequest struct{ board.UpdateRequest }
 
 type updateResult struct {
 	envelope
-	Task   wire.Task  `json:"task"`
-	PartOf *board.Aim `json:"part_of,omitempty" schema:"-"`
+	Task        wire.Task           `json:"task"`
+	PartOf      *board.Aim          `json:"part_of,omitempty" schema:"-"`
+	EarlierWork []board.EarlierWork `json:"earlier_work,omitempty" schema:"-"`
 
 	updated board.Result
 }
@@ -85,6 +87,8 @@ func (r *updateRequest) params() []param {
 		{name: "status", into: &r.Status, enum: "todo in_progress blocked done cancelled"},
 		{name: "note", into: &r.Note, doc: "What the next agent must know; if blocked or cancelled, why"},
 		metParam(&r.Met),
+		{name: "unmet", into: (*wire.Numbers)(&r.Unmet), hidden: true},
+		{name: "add_criteria", into: &r.AddCriteria, hidden: true},
 		{name: "duplicate_of", into: &r.DuplicateOf, doc: "With cancelled"},
 		{name: "force", into: &r.Force, doc: "Override a hold (the lead's right), or finish without proof"},
 	}, fields...)
@@ -102,7 +106,7 @@ func (r *updateRequest) run(ctx context.Context, c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &updateResult{wrote(res.Outcome), wholeTask(res.Item), res.PartOf, res}, nil
+	return &updateResult{wrote(res.Outcome), wholeTask(res.Item), res.PartOf, res.Earlier, res}, nil
 }
 
 func taskCreateTool() tool {
@@ -201,7 +205,7 @@ type listResult struct {
 
 func (r *listRequest) params() []param {
 	return []param{
-		{name: "status", into: &r.Status, enum: "todo in_progress blocked done cancelled ready all"},
+		{name: "status", into: &r.Status, enum: "todo in_progress blocked review done cancelled ready all"},
 		{name: "query", into: &r.Search, field: "search"},
 		{name: "task_id", into: &r.id, field: "id"},
 		{name: "owner", into: &r.Owner},

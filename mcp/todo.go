@@ -35,7 +35,7 @@ type todoRequest struct {
 	content, query                      string // other names for fields.Title and filter.Search
 	version, limit                      int
 	confirm, force                      bool
-	clear, met                          []string
+	clear, met, unmet, addCriteria      []string
 	original                            string
 	fields                              board.Fields
 	filter                              board.Filter
@@ -57,9 +57,11 @@ func (r *todoRequest) params() []param {
 		{name: "status", into: &f.Status, enum: "open in_progress blocked completed cancelled", doc: "To set; lists filter by item_status"},
 	}, fieldParams(f, "title", "status"), []param{
 		{name: "met", into: (*wire.Numbers)(&r.met)},
+		{name: "unmet", into: (*wire.Numbers)(&r.unmet), hidden: true},
+		{name: "add_criteria", into: &r.addCriteria, hidden: true},
 		{name: "duplicate_of", into: &r.original, hidden: true},
 		{name: "clear", into: &r.clear, doc: "Names of fields to empty"},
-		{name: "item_status", into: &r.filter.Status, field: "status", enum: "open in_progress blocked completed cancelled all ready deleted", doc: "Default: unfinished for list, all for delete_all"},
+		{name: "item_status", into: &r.filter.Status, field: "status", enum: "open in_progress blocked review completed cancelled all ready deleted", doc: "Default: unfinished for list, all for delete_all"},
 		{name: "due_before", into: &r.filter.DueBefore, doc: "Date or time, exclusive"},
 		{name: "search", into: &r.filter.Search, doc: "Words that must all occur"},
 		{name: "query", into: &r.query, field: "search", doc: "Same as search"},
@@ -83,7 +85,7 @@ func todoActions() []todoAction {
 	fields := " " + strings.ReplaceAll(fieldNames(), ",", "")
 	return []todoAction{
 		{"create", "content title client_mutation_id*" + fields + " force", (*todoRequest).create},
-		{"update", "todo_id* expected_version* client_mutation_id content title" + fields + " met duplicate_of clear force", (*todoRequest).update},
+		{"update", "todo_id* expected_version* client_mutation_id content title" + fields + " met unmet add_criteria duplicate_of clear force", (*todoRequest).update},
 		{"complete", "todo_id* note met expected_version client_mutation_id force", (*todoRequest).complete},
 		{"list", "item_status due_before search query labels assignee parent limit cursor", (*todoRequest).list},
 		{"get", "todo_id*", (*todoRequest).get},

@@ -56,7 +56,7 @@ func (r *todoRequest) create(ctx context.Context, c *call) (*todoResult, error) 
 }
 
 func (r *todoRequest) update(ctx context.Context, c *call) (*todoResult, error) {
-	req := board.UpdateRequest{ID: r.id, Fields: r.fields, Clear: r.clear, Met: r.met, DuplicateOf: r.original, ExpectedVersion: r.version, Key: r.key, Force: r.force}
+	req := board.UpdateRequest{ID: r.id, Fields: r.fields, Clear: r.clear, Met: r.met, Unmet: r.unmet, AddCriteria: r.addCriteria, DuplicateOf: r.original, ExpectedVersion: r.version, Key: r.key, Force: r.force}
 	for _, p := range c.params {
 		if p.sent && !p.given {
 			req.Blank = append(req.Blank, p.name)

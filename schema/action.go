@@ -1,6 +1,9 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Action is what happened to a task or a memory in one event.
 type Action string
@@ -15,6 +18,7 @@ const (
 	ActionCancelled  Action = "cancelled"
 	ActionReleased   Action = "released" // handed back
 	ActionReopened   Action = "reopened"
+	ActionSentBack   Action = "sent_back"
 	ActionEdited     Action = "edited"
 	ActionNoted      Action = "noted"
 	ActionMerged     Action = "merged"  // a merge gave it values that neither side had
@@ -27,5 +31,8 @@ const (
 
 // SetsState reports whether a is a change of state.
 func (a Action) SetsState() bool {
-	return slices.Contains([]Action{ActionTaken, ActionBlocked, ActionFinished, ActionCancelled, ActionReleased, ActionReopened}, a)
+	return slices.Contains([]Action{ActionTaken, ActionBlocked, ActionFinished, ActionCancelled, ActionReleased, ActionReopened, ActionSentBack}, a)
 }
+
+// Words is a as it is said in a sentence.
+func (a Action) Words() string { return strings.ReplaceAll(string(a), "_", " ") }

@@ -134,6 +134,8 @@ type Request struct {
 	AddLabels, RemoveLabels []string
 	// Met and Unmet name the criteria to tick and to untick, and DuplicateOf is an id, all as they were typed.
 	Met, Unmet, DuplicateOf []string
+	// AddCriteria come after those that the task has.
+	AddCriteria []string
 }
 
 // MarshalJSON returns the bytes that receipts hash. A date stays as it was
@@ -157,9 +159,9 @@ func (r Request) MarshalJSON() ([]byte, error) {
 			add(cmp.Or(a.hashedAs, a.Name), a.Of(&r.Input))
 		}
 	}
-	for i, list := range [][]string{r.Clear, r.AddLabels, r.RemoveLabels, r.Met, r.Unmet, r.DuplicateOf} {
+	for i, list := range [][]string{r.Clear, r.AddLabels, r.RemoveLabels, r.Met, r.Unmet, r.DuplicateOf, r.AddCriteria} {
 		if len(list) > 0 {
-			add([]string{"clear", "add_labels", "remove_labels", "met", "unmet", "duplicate_of"}[i], list)
+			add([]string{"clear", "add_labels", "remove_labels", "met", "unmet", "duplicate_of", "add_criteria"}[i], list)
 		}
 	}
 	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil

@@ -53,7 +53,7 @@ func TestFormat2(t *testing.T) {
 		data := sample2(id + ".yaml")
 		same(t, must(ParseTask(id, data)), want)
 		same(t, must(RenderTask(data, want)), data)
-		same(t, InZones(data), true)
+		same(t, isInZones(data), true)
 		same(t, validate(TaskJSONSchema(), data), nil)
 	}
 	same(t, must(ParseConfig(sample2("config.yaml"))),

@@ -233,7 +233,7 @@ func (o overruled) keepIn(notes []Note, at time.Time) []Note {
 
 // LayOver returns ours with each field that only theirs has changed since base, which
 // is nil if that is not known. The state, the notes and the bookkeeping stay ours.
-// If there is no such field it returns ours itself.
+// Criteria that both have changed are merged, so that each side's bind. If there is no such field it returns ours itself.
 func LayOver(base, ours, theirs *Task) *Task {
 	if base == theirs || ours == theirs {
 		return ours
@@ -243,13 +243,14 @@ func LayOver(base, ours, theirs *Task) *Task {
 	}
 	laid := ours
 	for _, f := range Fields {
-		if f.IsContent() && !f.Same(theirs, base) && f.Same(ours, base) {
-			if laid == ours {
-				laid = new(*ours)
-				laid.UpdatedAt = Later(ours.UpdatedAt, theirs.UpdatedAt)
-			}
-			f.Copy(laid, theirs)
+		if !f.IsContent() || f.Same(theirs, base) || !f.Same(ours, base) && (f.Key != "criteria" || f.Same(ours, theirs)) {
+			continue
 		}
+		if laid == ours {
+			laid = new(*ours)
+			laid.UpdatedAt = Later(ours.UpdatedAt, theirs.UpdatedAt)
+		}
+		mergeField(f.in(laid), f.in(base), f.in(theirs))
 	}
 	return laid
 }

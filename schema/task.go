@@ -12,8 +12,8 @@ type State struct {
 	Owner  string        `json:"owner,omitempty"`   // in progress or blocked
 	Since  time.Time     `json:"since,omitzero"`    // when the state was last set; zero for a new task
 	Lease  time.Duration `json:"lease,omitempty"`   // zero: the hold never lapses
-	Reason string        `json:"reason,omitempty"`  // blocked, or with a resolution
-	DoneBy string        `json:"done_by,omitempty"` // done
+	Reason string        `json:"reason,omitempty"`  // blocked, sent back, or with a resolution
+	DoneBy string        `json:"done_by,omitempty"` // done, or sent back
 	// Resolution is Cancelled or Duplicate for a task that is done without having been achieved.
 	Resolution  string `json:"resolution,omitempty"`
 	DuplicateOf string `json:"duplicate_of,omitempty"`
@@ -27,6 +27,12 @@ const (
 
 // Achieved reports whether s is a finish, and no cancellation.
 func (s State) Achieved() bool { return s.Status == Done && s.Resolution == "" }
+
+// SentBack reports whether s is open because a reviewer has turned a finish down. DoneBy is then who had
+// finished, and Reason the reviewer's remark.
+func (s State) SentBack() bool {
+	return s.Status == Open && s.DoneBy != "" && s.Reason != "" && s.Resolution == ""
+}
 
 // Note is one entry in a task's notes.
 type Note struct {

@@ -85,12 +85,6 @@ func (d *document) inZones() bool {
 	return !d.isFlow() && d.find("created_at") >= 0 && d.find("created_by") >= 0
 }
 
-// InZones reports whether a task's file is laid out in zones.
-func InZones(data []byte) bool {
-	f, err := readTask("", data)
-	return err == nil && f.stored.inZones
-}
-
 // LayOut returns a task's file with its keys in their zones, each with the comments above it. It reads as before.
 func LayOut(data []byte) ([]byte, error) {
 	f, err := readTask("", data)

@@ -92,7 +92,7 @@ func TestAFileOfFormat1MergesWholeOrConflicts(t *testing.T) {
 		}
 		theirs = w.changes(theirs, w.IntN(3), everyZone...)
 		results := [][]byte{must(Merge("a", base, ours, theirs))}
-		same(t, InZones(results[0]), laidOut)
+		same(t, isInZones(results[0]), laidOut)
 		if merged, clean := mergeByLine(t, base, ours, theirs); clean {
 			results = append(results, merged)
 		}
@@ -128,5 +128,11 @@ func TestLayOutKeepsCommentsUnknownKeysAndLineEnds(t *testing.T) {
 	old := "# Ours\r\nstatus: done # at last\r\ntitle: T\r\n# what we found\r\nnotes:\r\n  - One\r\nestimate: 3d\r\ncreated_by: lin\r\n# the end\r\n"
 	want := "# Ours\r\ntitle: T\r\nestimate: 3d\r\ncreated_at: \"\"\r\ncreated_by: lin\r\nstatus: done # at last\r\n# what we found\r\nnotes:\r\n  - One\r\n# the end\r\n"
 	same(t, string(must(LayOut([]byte(old)))), want)
-	same(t, InZones(must(LayOut([]byte(`{"status": "done", "title": "T"}`)))), true)
+	same(t, isInZones(must(LayOut([]byte(`{"status": "done", "title": "T"}`)))), true)
+}
+
+// isInZones reports whether a task's file is laid out in zones.
+func isInZones(data []byte) bool {
+	f, err := readTask("", data)
+	return err == nil && f.stored.inZones
 }

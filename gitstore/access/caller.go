@@ -22,6 +22,8 @@ type Caller struct {
 	Agent string
 	// Token is the id of the token that the caller presents, if it does.
 	Token string
+	// Attached means that this process serves only that caller's client, and ends when the client goes away.
+	Attached bool
 	// DefaultAgent names a call that gives no name of its own.
 	DefaultAgent string
 	// Client is the MCP client's name, the last resort for naming a call.

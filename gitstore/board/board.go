@@ -79,6 +79,8 @@ type Result struct {
 	Similar []Item
 	// PartOf is set for a call that takes a part.
 	PartOf *Aim
+	// Earlier is the work that has gone before, for a call that takes the task.
+	Earlier []EarlierWork
 	// Briefing is set for a take with Reserve.
 	Briefing *Briefing
 }

@@ -38,7 +38,7 @@ type Diff struct {
 type FileChange = history.FileChange
 
 // diffOrder puts first what a reviewer must not miss.
-var diffOrder = []schema.Action{schema.ActionBroken, schema.ActionRemoved, schema.ActionDeleted, schema.ActionCancelled, schema.ActionFinished, schema.ActionBlocked, schema.ActionTaken, schema.ActionReleased, schema.ActionReopened,
+var diffOrder = []schema.Action{schema.ActionBroken, schema.ActionRemoved, schema.ActionDeleted, schema.ActionCancelled, schema.ActionFinished, schema.ActionSentBack, schema.ActionBlocked, schema.ActionTaken, schema.ActionReleased, schema.ActionReopened,
 	schema.ActionFiled, schema.ActionRestored, schema.ActionMended, schema.ActionEdited, schema.ActionNoted, schema.ActionRemembered}
 
 // Diff tells what a branch has committed to the board since it left its base.

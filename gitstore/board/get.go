@@ -16,7 +16,7 @@ type Detail struct {
 	// Commits, from Trace, are its code commits, newest first.
 	Commits  []CodeCommit
 	Warnings []string
-	// MergeAdvice ends a sentence about a dependency that is done on another branch. It may be "".
+	// MergeAdvice ends a sentence about a dependency that has landed, and that this checkout lacks. It may be "".
 	MergeAdvice string
 }
 

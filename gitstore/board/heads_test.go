@@ -58,7 +58,7 @@ func TestADependencyMustBeDoneInThisCheckout(t *testing.T) {
 	dep := d.add("first")
 	id := d.add("second", dep)
 	d.branch("a").set("ada", dep, "done", "")
-	mentions(t, []string{d.pull("bob").Why}, "merge first: a")
+	mentions(t, []string{d.pull("bob").Why}, "Dependencies are in review on a")
 	d.Git("merge", "-q", "a")
 	res := d.pull("bob")
 	equal(t, "pulled", res.Item.ID, id)
@@ -229,17 +229,16 @@ func TestTheLatestStateWinsWhenTheClockStepsBack(t *testing.T) {
 	equalList(t, "notes", noteTexts(d.get(id)), "first", "second")
 }
 
-func TestWarningsAboutTheHost(t *testing.T) {
+func TestAFinishOnAPushedBranchAsksForAnotherPush(t *testing.T) {
 	upstream := newDesk(t)
-	landed := upstream.add("landed")
+	id, other := upstream.add("A"), upstream.add("B")
 	d := openDesk(t, upstream.Clone(), upstream.clock)
-	unlanded := d.add("not pushed")
 	a := d.branch("a")
-	equalList(t, "a landed task", a.set("ada", landed, "in_progress", "").Warnings)
-	equalList(t, "the branch's own task", a.set("ada", a.add("own"), "in_progress", "").Warnings)
-	mentions(t, a.set("ada", unlanded, "in_progress", "").Warnings, "origin/main does not have yet")
+	equalList(t, "a take", a.set("ada", id, "in_progress", "").Warnings)
 	a.Git("push", "-q", "origin", "a")
-	mentions(t, a.set("ada", landed, "done", "").Warnings, "push a again")
+	mentions(t, a.set("ada", id, "done", "").Warnings, "push a again")
+	finished := ok(d.Update(t.Context(), owner(), board.UpdateRequest{ID: other, Fields: board.Fields{Status: "done"}}))(t)
+	equalList(t, "a person's finish on main", finished.Warnings)
 }
 
 func TestTheWorktreeArgumentIsRememberedForAnAgent(t *testing.T) {
@@ -302,20 +301,6 @@ func TestARestoreCountsBeforeItIsPushedOrPulled(t *testing.T) {
 	d.Git("fetch", "-q")
 	a.sees(there, "open")
 	equalList(t, "warnings", a.set("ada", there, "in_progress", "").Warnings)
-}
-
-func TestAWarningNamesTheMergeThatCuresIt(t *testing.T) {
-	upstream := newDesk(t)
-	first, next, third := upstream.add("A"), upstream.add("B"), upstream.add("C")
-	d := openDesk(t, upstream.Clone(), upstream.clock)
-	a, b := d.branch("a"), d.branch("b")
-	a.set("ada", first, "", "one")
-	mentions(t, b.set("bob", first, "", "two").Warnings, "once it has that change")
-	mentions(t, d.set("lead", first, "", "three").Warnings, "merge main into a locally")
-	d.set("lead", next, "", "one")
-	mentions(t, a.set("ada", next, "", "two").Warnings, "merge main into this branch")
-	finished := ok(d.Update(t.Context(), owner(), board.UpdateRequest{ID: third, Fields: board.Fields{Status: "done"}}))(t)
-	equalList(t, "a person's finish on main", finished.Warnings)
 }
 
 func TestADeletionThatWasSquashedAndUndoneWarnsNobody(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"baton/gitstore/board/internal/answer"
@@ -15,7 +16,8 @@ import (
 	"baton/schema/phrase"
 )
 
-// HistoryRequest asks for one page of what happened on the current branch.
+// HistoryRequest asks for one page of what happened on the current branch. The history of one task also has
+// what happened on the branches where it has been worked on.
 type HistoryRequest struct {
 	// ID picks one task or memory, which may be in the trash or gone. "" is the whole board.
 	ID string
@@ -90,7 +92,7 @@ func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (His
 	return page, nil
 }
 
-// unmergedBranches names the other branches whose state or notes show in e.
+// unmergedBranches names the other branches whose state or notes show in e, and are not in its history.
 func unmergedBranches(e view.Entry) (branches []string) {
 	if there := e.Elsewhere(); there != nil {
 		branches = append(branches, there.String())
@@ -98,7 +100,8 @@ func unmergedBranches(e view.Entry) (branches []string) {
 	for _, note := range e.Notes {
 		branches = append(branches, note.Branch)
 	}
-	return phrase.Names(branches)
+	told := e.Heads.WithHistory()
+	return phrase.Names(slices.DeleteFunc(branches, func(branch string) bool { return slices.Contains(told, branch) }))
 }
 
 // pastID resolves the id of anything that may have a history. With an error it returns the id as given.
@@ -122,6 +125,11 @@ func fillHistory(ctx context.Context, v *view.View, page *HistoryPage, id string
 	if at.Tip == "" {
 		if at.Tip, err = v.Snap.History().Tip(); err != nil {
 			return err
+		}
+		if e, ok := v.Entry(id); ok {
+			for _, branch := range e.Heads.WithHistory() {
+				at.Tip = strings.TrimSpace(at.Tip + " " + v.Snap.Heads.TipOf(branch).String())
+			}
 		}
 	}
 	for rev, err := range v.Snap.History().Log(ctx, at.Tip, id, int(at.Commits)) {

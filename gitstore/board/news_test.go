@@ -17,14 +17,15 @@ func (d *desk) changes(agent string) string {
 func TestAHolderIsToldOnceOfWhatOthersChange(t *testing.T) {
 	d := newDesk(t)
 	id, other := d.add("A"), d.add("B")
-	w, side := d.branch("work"), d.branch("side")
+	w, side := d, d.branch("side") // a hold on the default branch has no home, so other branches keep their changes
 	w.set("ada", id, "in_progress", "")
 	ok(w.try("ada", id, board.Fields{Title: "Her own", Note: "Hers"}))(t)
 	ok(d.try("lead", id, board.Fields{Priority: "high"}))(t)
 	equal(t, "her own changes, and a priority", w.changes("ada"), "[]")
 
 	ok(d.try("lead", id, board.Fields{Description: "New", Criteria: []string{"Fast"}, DependsOn: []string{other}}))(t)
-	ok(side.try("bob", id, board.Fields{Title: "Proposed", Note: "Look"}))(t)
+	proposed := ok(side.try("bob", id, board.Fields{Title: "Proposed", Criteria: []string{"Fast", "Cheap"}, Note: "Look"}))(t)
+	mentions(t, proposed.Warnings, "these criteria bind ada only once side has landed")
 	equal(t, "others' changes", w.changes("ada"), fmt.Sprintf("[%s has changed:\n  description: New\n  criteria:\n    1. [ ] Fast\n  depends_on: %s\n  it depends on %[2]s (B), which is not done\n  note by bob (on side): Look "+
 		"%[1]s has changed on side, which is not merged:\n  title: Proposed]", id, other))
 	equal(t, "again", w.changes("ada"), "[]")

@@ -81,9 +81,9 @@ func TestTheDefaultBranchsEditsShowOnEveryBranch(t *testing.T) {
 	d := newDesk(t)
 	id := d.file(board.Fields{Title: "A", Description: "Old", Priority: "low", Labels: []string{"x"}})
 	a := d.branch("a")
+	d.amend(id, board.Fields{Title: "Theirs", Description: "New", Priority: "urgent"})
 	a.set("ada", id, "in_progress", "")
 	a.amend(id, board.Fields{Title: "Mine"})
-	d.amend(id, board.Fields{Title: "Theirs", Description: "New", Priority: "urgent"})
 	it := a.get(id)
 	equal(t, "fields", fmt.Sprint(it.Title, " ", it.Description, " ", it.Priority, " ", it.Version), "Mine New urgent 3")
 	equal(t, "the same value again", ok(a.try("ada", id, board.Fields{Priority: "urgent"}))(t).Effect, board.Unchanged)
@@ -165,10 +165,9 @@ func TestUndoOfAnotherWorktreesCommitSaysWhereToRunIt(t *testing.T) {
 	a := d.branch("a")
 	commits := []string{a.set("ada", id, "done", "").Commit, ok(a.try("ada", id, board.Fields{Priority: "high"}))(t).Commit}
 	a.add("B")
-	for _, commit := range append(commits, a.Head()) {
-		refusal := d.refuses(board.Conflict, func() error { return second(d.Undo(t.Context(), owner(), board.UndoRequest{Commit: commit})) })
-		mentions(t, []string{refusal.Message}, "run the undo in "+a.Dir)
-	}
+	refusal := d.refuses(board.Conflict, func() error { return second(d.Undo(t.Context(), owner(), board.UndoRequest{Commit: a.Head()})) })
+	mentions(t, []string{refusal.Message}, "run the undo in "+a.Dir)
+	equal(t, "of a task with a home", ok(d.Undo(t.Context(), owner(), board.UndoRequest{Commit: commits[1]}))(t).Branch, "a")
 	d.squash("a")
 	equal(t, "once squashed", ok(d.Undo(t.Context(), owner(), board.UndoRequest{Commit: commits[0]}))(t).Effect, board.Changed)
 	a.sees(id, "open@main")

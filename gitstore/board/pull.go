@@ -1,12 +1,11 @@
 package board
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"baton/gitstore/access"
@@ -46,11 +45,13 @@ type Pulled struct {
 }
 
 // Briefing is what comes with a task for whoever takes it. It has an Overlap for each path
-// in which another agent is working, and a Handoff for what each dependency has left.
+// in which another agent is working, a Handoff for what each dependency has left, and an
+// EarlierWork for each branch on which the task was worked on before.
 type (
-	Briefing = brief.Briefing
-	Overlap  = brief.Overlap
-	Handoff  = brief.Handoff
+	Briefing    = brief.Briefing
+	Overlap     = brief.Overlap
+	Handoff     = brief.Handoff
+	EarlierWork = brief.EarlierWork
 )
 
 // reserve claims the paths of a task that the caller holds. The hold stands without them.
@@ -63,7 +64,7 @@ func (b *Board) reserve(ctx context.Context, call Call, task *schema.Task) (warn
 	return nil
 }
 
-// Pull takes the best ready task in one step: last those that the agent has handed back, before them those whose
+// Pull takes the best ready task in one step: first what was sent back or left in this checkout, last those that the agent has handed back, before them those whose
 // paths another agent is working in, and otherwise by list order, with what an urgent task waits for as urgent.
 // A cancelled call takes nothing.
 func (b *Board) Pull(ctx context.Context, call Call, req PullRequest) (Pulled, error) {
@@ -111,12 +112,12 @@ func (c choice) covers(e view.Entry) bool {
 	return view.HasLabels(e, c.labels) && view.Touches(e, c.paths)
 }
 
-// takeBest returns the id of the task that it took, or "". One that git would refuse must not keep agents from all others.
-func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.View, out Outcome, id string, err error) {
+// takeBest returns the task that it took, as that was before; it has no Task if there was none. One that git would refuse must not keep agents from all others.
+func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.View, out Outcome, taken view.Entry, err error) {
 	const mostRefused = 50
 	for {
 		v, out, err = s.Write(ctx, func(c *change.Change) error {
-			id = ""
+			taken = view.Entry{}
 			if err := c.RequireChange(c.Project); err != nil {
 				return err
 			}
@@ -136,15 +137,15 @@ func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.Vie
 				c.Shared.NeedFetch()
 				return nil
 			}
-			id = e.ID
+			taken = e
 			_, err := applyUpdate(c, e, UpdateRequest{Fields: Fields{Status: string(schema.InProgress)}})
 			return err
 		})
 		refusal, ok := errors.AsType[*git.Refusal](err)
-		if !ok || layout.Of(layout.Below(refusal.Path)).ID != id || len(from.refused) == mostRefused {
-			return v, out, id, err
+		if !ok || taken.Task == nil || layout.Of(layout.Below(refusal.Path)).ID != taken.ID || len(from.refused) == mostRefused {
+			return v, out, taken, err
 		}
-		from.refused[id] = refusal.Error()
+		from.refused[taken.ID] = refusal.Error()
 	}
 }
 
@@ -152,7 +153,7 @@ func (b *Board) pullOnce(ctx context.Context, s *session.Session, from choice) (
 	if len(from.labels) > schema.MaxList {
 		return Pulled{}, answer.PastLimit("labels", schema.MaxList, "entries")
 	}
-	v, out, id, err := takeBest(ctx, s, from)
+	v, out, taken, err := takeBest(ctx, s, from)
 	if err != nil {
 		return Pulled{}, err
 	}
@@ -160,14 +161,14 @@ func (b *Board) pullOnce(ctx context.Context, s *session.Session, from choice) (
 	for _, id := range slices.Sorted(maps.Keys(from.refused)) {
 		res.Warnings = append(res.Warnings, id+" was passed over: "+from.refused[id])
 	}
-	e, ok := v.Entry(id)
+	e, ok := v.Entry(cmp.Or(taken.Task, new(schema.Task)).ID)
 	if !ok {
 		res.Why, res.Warnings = whyNone(v, from), append(res.Warnings, v.CycleWarnings(v.Cycles())...)
 		return res, nil
 	}
-	res.Item, res.Briefing = new(v.Item(e)), brief.For(v, &b.told, e)
+	res.Item, res.Briefing = new(v.Item(e)), brief.For(v, &b.told, e, brief.EarlierWorkOn(ctx, v, e, taken))
 	for _, other := range v.Holds() {
-		if v.Sees(other.Project) && v.OwnHold(other) && other.ID != id {
+		if v.Sees(other.Project) && v.OwnHold(other) && other.ID != e.ID {
 			res.AlsoHolding = append(res.AlsoHolding, other.ID)
 		}
 	}
@@ -190,11 +191,14 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 		}
 		r := v.Rank(e, view.ByOffer)
 		ahead := top.Task == nil || r.Compare(top.Rank) < 0
-		if !ahead && topDrawback == 0 || !v.Ready(e) {
+		waitsHere := v.WaitsHere(e)
+		if !ahead && topDrawback <= 0 && !waitsHere || !v.Ready(e) {
 			continue
 		}
 		drawback := min(1, len(occupied.Overlaps(e.Paths)))
-		if v.HandedBack(e) {
+		if waitsHere {
+			drawback = -1
+		} else if v.HandedBack(e) {
 			drawback = 2
 		}
 		if drawback != topDrawback {
@@ -205,76 +209,4 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 		}
 	}
 	return top.Entry, top.Task != nil
-}
-
-// whyNone says why nothing can be pulled, and what would change that.
-func whyNone(v *view.View, from choice) string {
-	var held, blocked, waiting, foreign, unlanded, unclear, deferred, assigned int
-	merge, ancestors := map[string]bool{}, map[string]bool{}
-	for e := range v.Pending() {
-		switch {
-		case e.Unlanded() && from.covers(e):
-			unlanded++
-		case !offered(v, e, from), from.refused[e.ID] != "":
-		case v.Foreign(e):
-			foreign++
-		case e.InDoubt():
-			unclear++
-		case e.Status == schema.Blocked:
-			blocked++
-		case !v.Free(e) || v.OwnHold(e):
-			held++
-		case v.Deferred(e):
-			deferred++
-		case v.OthersAssignment(e):
-			assigned++
-		default:
-			waiting++
-			if why := v.WhyHeldBack(e); why != "" {
-				ancestors[why] = true
-			}
-			for id := range v.Obstacles(e) {
-				if dep, ok := v.Entry(id); ok && dep.Status == schema.Done && dep.Elsewhere() != nil && !v.Hides(dep.Project) {
-					merge[dep.Elsewhere().String()] = true
-				}
-			}
-		}
-	}
-	var parts []string
-	others := "only on unmerged branches from elsewhere, to be taken by id"
-	if v.Snap.OnLongLived() {
-		others = "from other branches, which are not offered on a long-lived one like " + v.Snap.Branch
-	}
-	for _, count := range []struct {
-		n    int
-		what string
-	}{{held, "held"}, {blocked, "blocked"}, {deferred, "deferred"}, {assigned, "assigned to others"}, {waiting, "waiting for other tasks"}, {foreign, others},
-		{unclear, "with an unclear line that `baton check` shows"}, {len(from.refused), "in files that may not be committed"}} {
-		if count.n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", count.n, count.what))
-		}
-	}
-	why, remarks := "nothing is left to do", brief.WorkOnRemoteBranches(v)
-	if len(parts)+len(remarks) > 0 {
-		why = "no task is ready"
-	}
-	if len(from.labels) > 0 {
-		why += " with the labels " + phrase.Some(from.labels)
-	}
-	if len(from.paths) > 0 {
-		why += " in " + phrase.Some(from.paths)
-	}
-	if len(parts) > 0 {
-		why += ": " + strings.Join(parts, ", ")
-	}
-	if unlanded > 0 && len(merge) == 0 {
-		why += fmt.Sprintf(" (%d done on branches that are not merged)", unlanded)
-	}
-	if whys := slices.Sorted(maps.Keys(ancestors)); whys != nil {
-		why += ". Some are parts of " + strings.Join(whys[:min(len(whys), 3)], "; of ")
-	}
-	if len(merge) > 0 {
-		why += ". Dependencies are done on other branches" + v.Advice("; merge first: "+phrase.Some(slices.Sorted(maps.Keys(merge))))
-	}
-	return strings.Join(append([]string{why}, remarks...), "\n")
 }

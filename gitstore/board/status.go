@@ -28,6 +28,8 @@ type Status struct {
 	Claims []Claim
 	// Held and Blocked are the tasks in those states, in list order.
 	Held, Blocked []Item
+	// InReview are the finished tasks that have not landed, the longest waiting first. Done does not count them.
+	InReview []Item
 	// Questions are those of Blocked that others than the caller have blocked. Stalled are
 	// those of Held whose agent has let the hold lapse, or has been silent for a while.
 	Questions, Stalled []Item
@@ -74,7 +76,7 @@ func (b *Board) Status(ctx context.Context, call Call) (Status, error) {
 	}
 	st := Status{
 		Branch: v.Snap.Branch, Agent: v.Agent, Lead: v.Lead(), LeadMachine: v.LeadClaim().Machine, Claims: liveClaims(v),
-		LoadErrors: v.Problems(), Warnings: append(v.CycleWarnings(v.Cycles()), rescue.LossWarnings(ctx, s, v)...),
+		LoadErrors: v.Problems(), Warnings: append(v.CycleWarnings(v.Cycles()), slices.Concat(rescue.LossWarnings(ctx, s, v), rescue.LeftBehindWarnings(v))...),
 		Projects: slices.DeleteFunc(slices.Clone(v.Snap.Config.Projects), v.Hides),
 	}
 	if local, _ := v.Snap.Heads.Defaults(); local.Ahead && v.Snap.OnDefault() {
@@ -85,13 +87,16 @@ func (b *Board) Status(ctx context.Context, call Call) (Status, error) {
 			st.Warnings = append(st.Warnings, session.StaleWarning+st.Remote.Problem)
 		}
 	}
-	var held, blocked []view.Entry
+	var held, blocked, inReview []view.Entry
 	for e := range v.Visible() {
 		switch {
 		case e.Deleted:
 			continue
 		case e.Resolution != "":
 			st.Cancelled++
+			continue
+		case v.InReview(e):
+			inReview = append(inReview, e)
 			continue
 		case e.Status == schema.Done:
 			st.Done++
@@ -110,6 +115,8 @@ func (b *Board) Status(ctx context.Context, call Call) (Status, error) {
 		}
 	}
 	st.Held, st.Blocked = v.Items(v.InListOrder(held)), v.Items(v.InListOrder(blocked))
+	slices.SortFunc(inReview, func(a, b view.Entry) int { return cmp.Or(a.Since.Compare(b.Since), cmp.Compare(a.ID, b.ID)) })
+	st.InReview = v.Items(inReview)
 	st.Agents = agentsAtWork(v, st.Held)
 	st.Questions = slices.DeleteFunc(slices.Clone(st.Blocked), func(it Item) bool { return it.Owner == "" || it.Owner == v.Agent || it.Owner == Human })
 	for _, it := range st.Held {
@@ -154,6 +161,8 @@ func agentsAtWork(v *view.View, held []Item) []Agent {
 		a.Person = v.PersonsHold(view.Entry{Task: it.Task})
 		if a.Machine != "" {
 			a.LastHeard, a.Branch = schema.Later(a.LastHeard, v.Remote.Tasks[it.ID].Renewed), there.Branch
+		} else if e, _ := v.Entry(it.ID); e.FromAnotherClone() {
+			a.LastHeard, a.Branch = schema.Later(a.LastHeard, it.UpdatedAt), there.Branch
 		} else {
 			a.LastHeard, a.Branch = v.Presence.Agents[it.Owner].Heard, cmp.Or(there.Branch, a.Branch, v.Snap.Branch)
 		}

@@ -21,7 +21,7 @@ type TraceRequest struct {
 	IfWorkedOn bool
 }
 
-// Trace is Get with the task's commits on this branch, the default branch and the one that has its state.
+// Trace is Get with the task's commits on this branch, the default branch and those where it was worked on.
 func (b *Board) Trace(ctx context.Context, call Call, req TraceRequest) (Detail, error) {
 	if err := requireOwner(call, "read code"); err != nil && req.Patch {
 		return Detail{}, err

@@ -27,6 +27,8 @@ type (
 	Progress = answer.Progress
 	// Link is a task that another waits for, or has waited for.
 	Link = answer.Link
+	// Review says where a finished task waits to land.
+	Review = answer.Review
 	// Elsewhere says which branch a task's state comes from.
 	Elsewhere = answer.Elsewhere
 	// Event is what happened to one task or memory between two commits.

@@ -91,7 +91,7 @@ func TestAnUndoneStateIsANewStateAndRespectsHolds(t *testing.T) {
 	d.Notices(t.Context(), as("ada"))
 	block := d.set("ada", id, "blocked", "Why.").Commit
 	d.branch("side").set("bob", id, "done", "")
-	mentions(t, []string{d.refusesUndo(board.Conflict, board.UndoRequest{Commit: block}).Message}, "on side")
+	mentions(t, []string{d.refusesUndo(board.Conflict, board.UndoRequest{Commit: block}).Message}, "status is now done (bob)")
 }
 
 func TestUndoMovesFilesAndRemovesNone(t *testing.T) {

@@ -24,7 +24,10 @@ type UpdateRequest struct {
 	Clear []string
 	// AddLabels and RemoveLabels change the labels that the task has, whatever their letter case.
 	AddLabels, RemoveLabels []string
-	// Met and Unmet tick and untick criteria. Each entry is a number from 1, or "all".
+	// AddCriteria come after the criteria that the task has.
+	AddCriteria []string
+	// Met and Unmet tick and untick criteria. Each entry is a number from 1, a criterion's text, or "all".
+	// Reopening a finished task unticks all, unless one of the two is given.
 	Met, Unmet []string
 	// DuplicateOf cancels the task in favour of that one.
 	DuplicateOf string
@@ -50,24 +53,31 @@ type UpdateRequest struct {
 
 // Update changes one task. Setting the status that it has, with the note that
 // the caller left last, changes nothing, so such a call is safe to repeat even
-// without a key.
+// without a key. The change is committed in the task's home, if it has one.
 func (b *Board) Update(ctx context.Context, call Call, req UpdateRequest) (Result, error) {
 	status, _ := schema.ParseStatus(req.Status) // the write says what is wrong with it
 	var held bool
+	var before view.Entry
 	v, res, err := b.writeOne(ctx, call, func(c *change.Change) (string, error) {
 		e, err := c.Find("id", req.ID)
 		if err != nil {
 			return "", err
 		}
-		held = c.OwnHold(e)
+		held, before = c.OwnHold(e), e
+		if err := goHome(c, req, e); err != nil {
+			return "", err
+		}
 		_, err = applyUpdate(c, e, req)
 		return e.ID, err
 	})
 	if err == nil && status == schema.InProgress {
 		e, _ := v.Entry(res.Item.ID)
 		res.PartOf = v.PartOf(e)
+		if !held {
+			res.Earlier = brief.EarlierWorkOn(ctx, v, e, before)
+		}
 		if !held && req.Reserve {
-			res.Briefing = new(brief.For(v, &b.told, e))
+			res.Briefing = new(brief.For(v, &b.told, e, res.Earlier))
 			res.Warnings = append(res.Warnings, b.reserve(ctx, call, e.Task)...)
 		}
 	}
@@ -86,16 +96,21 @@ func (b *Board) UpdateAll(ctx context.Context, call Call, ids []string, req Upda
 	v, out, err := b.write(ctx, call, func(c *change.Change) error {
 		var verbs []string
 		var changed []*schema.Task
+		var entries []view.Entry
 		whole = nil
 		for _, id := range ids {
 			e, err := c.Find("id", id)
 			if err != nil {
 				return err
-			} else if slices.Contains(whole, e.ID) {
-				continue
+			} else if !slices.Contains(whole, e.ID) {
+				whole, entries = append(whole, e.ID), append(entries, e)
 			}
+		}
+		if err := goHome(c, req, entries...); err != nil {
+			return err
+		}
+		for _, e := range entries {
 			verb, err := applyUpdate(c, e, req)
-			whole = append(whole, e.ID)
 			if err != nil {
 				return err
 			} else if verb != "" {
@@ -111,6 +126,33 @@ func (b *Board) UpdateAll(ctx context.Context, call Call, ids []string, req Upda
 		return Updated{}, err
 	}
 	return Updated{out, v.ItemsByID(whole...)}, nil
+}
+
+// goHome has the write run on the branch where req, made to those tasks, is to be committed.
+func goHome(c *change.Change, req UpdateRequest, entries ...view.Entry) error {
+	val, err := readUpdate(c.View, req)
+	if err != nil {
+		return err
+	}
+	branches := map[string]string{}
+	for _, e := range entries {
+		if err := cmp.Or(c.RequireChange(e.Project), c.RequireLiving("id", e)); err != nil && !c.Away() {
+			return nil // the update refuses it, or finds that it is a retry
+		}
+		branches[e.ID] = c.BranchFor(e, val.Values.State)
+	}
+	return c.CommitOn(branches)
+}
+
+// draftFor returns the copy of e from which an update starts. moves means that it asks for a new state.
+func draftFor(c *change.Change, e view.Entry, status schema.Status) (draft *schema.Task, moves bool) {
+	switch {
+	case status == "", status == schema.InProgress && c.OwnHold(e):
+		return c.Draft(e), false
+	case status == schema.InProgress:
+		return c.DraftToTake(e), true
+	}
+	return c.DraftToMove(e), true
 }
 
 // applyUpdate returns the verb for what it has staged, or "" if that is nothing.
@@ -145,8 +187,12 @@ func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string
 		}
 	}
 
-	before, task := c.Draft(e), c.Draft(e)
-	wanted, err := editFields(c.View, e, task, val, req.Base)
+	task, moves := draftFor(c, e, val.Values.Status)
+	before := task.Clone()
+	if val.Values.Status == schema.Open && e.Achieved() && e.Criteria != nil && val.Met == nil && val.Unmet == nil {
+		val.Unmet = []string{"all"}
+	}
+	wanted, err := editFields(c.View, e, task, val, req.Base, moves)
 	if err != nil {
 		return "", err
 	}
@@ -199,12 +245,13 @@ func readUpdate(v *view.View, req UpdateRequest) (*schema.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := v.ReadFields(Fields{Labels: req.AddLabels})
+	added, err := v.ReadFields(Fields{Labels: req.AddLabels, Criteria: req.AddCriteria})
 	if err != nil {
 		return nil, err
 	}
 	val.AddLabels, val.RemoveLabels = added.Values.Labels, phrase.Names(req.RemoveLabels)
-	val.Met, val.Unmet, val.DuplicateOf = phrase.Names(req.Met), phrase.Names(req.Unmet), phrase.Names([]string{req.DuplicateOf})
+	val.AddCriteria = added.Values.Criteria
+	val.Met, val.Unmet, val.DuplicateOf = view.SplitNumbers(req.Met), view.SplitNumbers(req.Unmet), phrase.Names([]string{req.DuplicateOf})
 	return val, view.ReadClear(val, req.Clear)
 }
 
@@ -226,43 +273,6 @@ func findOriginal(v *view.View, e view.Entry, val *schema.Request) error {
 	}
 	val.Values.DuplicateOf = original.ID
 	return nil
-}
-
-// editFields makes in task, the draft of e, the changes to all but the status and the note.
-// It returns e as it will then be shown.
-func editFields(v *view.View, e view.Entry, task *schema.Task, val *schema.Request, base *schema.Task) (*schema.Task, error) {
-	if err := view.CheckCriteria(e.Task, val); err != nil {
-		return nil, err
-	}
-	wanted := cmp.Or(base, e.Task).Clone()
-	wanted.ID = e.ID
-	view.Apply(val, wanted)
-	wanted.Labels = view.Relabel(wanted.Labels, val.AddLabels, val.RemoveLabels)
-	if len(wanted.Labels) > max(len(e.Labels), schema.MaxList) {
-		return nil, answer.PastLimit("labels", schema.MaxList, "entries")
-	}
-	if err := cmp.Or(v.Link(wanted, val, nil), view.Tick(wanted, val)); err != nil {
-		return nil, err
-	}
-	if base != nil {
-		var err error
-		if wanted, err = rebase(v, e, base, wanted); err != nil {
-			return nil, err
-		}
-	}
-	v.KeepHiddenLinks(e.Task, wanted)
-	changed := slices.DeleteFunc(slices.Clone(schema.Fields), func(f *schema.Field) bool { return !f.IsContent() || f.Same(wanted, e.Task) })
-	for _, f := range changed {
-		f.Copy(task, wanted)
-	}
-	// Setting a field back to what it was at the base is no change here, so the default branch's value would stand.
-	shown := e.Heads.LaidOver(task)
-	if i := slices.IndexFunc(changed, func(f *schema.Field) bool { return !f.Same(shown, wanted) }); i >= 0 {
-		ahead := cmp.Or(e.Heads.Ahead(schema.AllZones), e.Heads.Defaults[0].Name)
-		return nil, answer.Errorf(Conflict, changed[i].Key, "%s has changed the %s of %s, and setting it back here could never take effect%s",
-			ahead, changed[i].Key, e.ID, v.Advice("; merge "+ahead+" first"))
-	}
-	return wanted, v.CheckCycles(wanted)
 }
 
 func saidLast(v *view.View, e view.Entry, note string) bool {

@@ -167,7 +167,8 @@ func TestACommandKeepsEveryRuleThoughItReadsLazily(t *testing.T) {
 	equal(t, "version", res.Item.Version, d.get("fix-a").Version)
 	equal(t, "again", ok(finish("fix-a"))(t).Effect, board.Unchanged)
 	equal(t, "in a folder", ok(finish("fix-b"))(t).Item.Status, schema.Done)
-	mentions(t, ok(finish(theirs[:6]))(t).Warnings, "adopted from a")
-	equal(t, "the whole board afterwards", ok(b.Status(t.Context(), call))(t).Done, 3)
+	equal(t, "one that only another branch has", ok(finish(theirs[:6]))(t).Branch, "a")
+	st := ok(b.Status(t.Context(), call))(t)
+	equal(t, "the whole board afterwards", fmt.Sprint(st.Done, len(st.InReview)), "2 1")
 	d.Check()
 }

@@ -39,8 +39,8 @@ func Read(name string, raw json.RawMessage, into any) (given bool, err error) {
 		*into, err = readList(raw)
 		given = len(*into) > 0
 	case *Numbers:
-		if text, notText := readText(Unwrap(raw, '[')); notText == nil { // here a comma can only part two entries
-			*into = phrase.Names(strings.Split(text, ","))
+		if text, notText := readText(Unwrap(raw, '[')); notText == nil { // the board knows which commas part two entries
+			*into = phrase.Names([]string{text})
 		} else {
 			*into, err = readList(raw)
 		}
@@ -57,7 +57,7 @@ func Read(name string, raw json.RawMessage, into any) (given bool, err error) {
 	return given, nil
 }
 
-// Numbers is a list of numbers as they were sent, or "all".
+// Numbers is a list of criteria as they were named: by number, by text, or as "all".
 type Numbers []string
 
 // Invalid returns an *ArgumentError about the argument called name.

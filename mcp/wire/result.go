@@ -4,22 +4,23 @@ import "baton/gitstore/board"
 
 // Result has the keys that the todo tool and REST both answer with.
 type Result struct {
-	Item       *Task              `json:"item,omitempty"`
-	Items      []Task             `json:"items,omitzero"`
-	Total      *int               `json:"total,omitempty"`
-	NextCursor string             `json:"next_cursor,omitempty"`
-	Events     []board.Event      `json:"events,omitzero"`
-	Similar    []Task             `json:"similar,omitempty"`
-	Dependents []string           `json:"dependents,omitempty" schema:"-"`
-	Children   []string           `json:"children,omitempty" schema:"-"`
-	Commits    []board.CodeCommit `json:"commits,omitempty" schema:"-"`
-	PartOf     *board.Aim         `json:"part_of,omitempty" schema:"-"`
-	DeletionID string             `json:"deletion_id,omitempty"`
+	Item        *Task               `json:"item,omitempty"`
+	Items       []Task              `json:"items,omitzero"`
+	Total       *int                `json:"total,omitempty"`
+	NextCursor  string              `json:"next_cursor,omitempty"`
+	Events      []board.Event       `json:"events,omitzero"`
+	Similar     []Task              `json:"similar,omitempty"`
+	Dependents  []string            `json:"dependents,omitempty" schema:"-"`
+	Children    []string            `json:"children,omitempty" schema:"-"`
+	Commits     []board.CodeCommit  `json:"commits,omitempty" schema:"-"`
+	PartOf      *board.Aim          `json:"part_of,omitempty" schema:"-"`
+	EarlierWork []board.EarlierWork `json:"earlier_work,omitempty" schema:"-"`
+	DeletionID  string              `json:"deletion_id,omitempty"`
 }
 
 // Written is the result of a write to one task.
 func Written(res board.Result) Result {
-	return Result{Item: WholeTodo(res.Item), Similar: Rows(res.Similar, Todo), PartOf: res.PartOf}
+	return Result{Item: WholeTodo(res.Item), Similar: Rows(res.Similar, Todo), PartOf: res.PartOf, EarlierWork: res.Earlier}
 }
 
 // Listed is the result of a list.

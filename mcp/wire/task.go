@@ -50,15 +50,18 @@ func (t Task) MarshalJSON() ([]byte, error) {
 
 // Standing is what the board knows of a task beyond its file.
 type Standing struct {
-	NotesOmitted int              `json:"notes_omitted,omitempty"`
-	Ready        *bool            `json:"ready,omitempty"`
-	Lapsed       bool             `json:"lapsed,omitempty"`
-	Overdue      bool             `json:"overdue,omitempty"`
-	Deferred     bool             `json:"deferred,omitempty"`
-	Progress     board.Progress   `json:"progress,omitzero"`
-	Landed       *bool            `json:"landed,omitempty"` // if it is finished
-	WaitsFor     []string         `json:"waits_for,omitempty"`
-	Elsewhere    *board.Elsewhere `json:"elsewhere,omitempty"`
+	NotesOmitted int                  `json:"notes_omitted,omitempty"`
+	Ready        *bool                `json:"ready,omitempty"`
+	Lapsed       bool                 `json:"lapsed,omitempty"`
+	Overdue      bool                 `json:"overdue,omitempty"`
+	Deferred     bool                 `json:"deferred,omitempty"`
+	Progress     board.Progress       `json:"progress,omitzero"`
+	Landed       *bool                `json:"landed,omitempty"` // if it is finished
+	Review       *board.Review        `json:"review,omitempty"`
+	SentBack     bool                 `json:"sent_back,omitempty"`
+	Revised      []schema.FieldChange `json:"revised,omitempty"` // not in a row
+	WaitsFor     []string             `json:"waits_for,omitempty"`
+	Elsewhere    *board.Elsewhere     `json:"elsewhere,omitempty"`
 
 	Deleted       bool      `json:"deleted,omitempty"`
 	DeletionID    string    `json:"deletion_id,omitempty"`
@@ -78,6 +81,10 @@ func (t Task) standing() Standing {
 	}
 	if t.Landed != nil {
 		s.Landed = new(t.Landed())
+	}
+	s.Review, s.SentBack = t.Review(), t.Item.SentBack()
+	if !t.IsRow {
+		s.Revised = t.Revised()
 	}
 	if d := t.Deleted; d != nil {
 		s.Deleted, s.DeletionID, s.DeletedAt, s.DeletedBy, s.DeletedReason = true, d.ID, d.At.UTC(), d.By, d.Reason

@@ -71,6 +71,7 @@ type write struct {
 	scratch    *scratch
 	recovering bool // the journal is an earlier write's, and stays until that is settled
 	retrying   bool
+	toBranch   bool            // the parent is a branch that no worktree has
 	leave      map[string]bool // paths edited since that write
 	progress   func(done, total int)
 
@@ -155,8 +156,8 @@ func (w *write) run(ctx context.Context, p Plan) error {
 	if err := r.checkHooks(); err != nil && !w.recovering {
 		return err
 	}
-	if err := r.CheckIdle(); err != nil {
-		return cmp.Or(r.checkNoCommand(), err) // a command that is still running may soon be done
+	if err := r.CheckFree(); err != nil {
+		return err
 	}
 	if p.onto == "" && !slices.ContainsFunc(p.Steps, func(s Step) bool { return len(s.Files) > 0 }) {
 		return w.checkUnchanged()
@@ -170,6 +171,12 @@ func (w *write) run(ctx context.Context, p Plan) error {
 	if err == nil {
 		err = w.land(context.WithoutCancel(ctx))
 	}
+	return w.end(err)
+}
+
+// end takes back what a write that failed with err has done, and releases git's locks.
+func (w *write) end(err error) error {
+	r := w.repo
 	undoErr := w.scratch.rollback()
 	w.unlockGit()
 	r.pause.end()
@@ -373,6 +380,11 @@ func (w *write) stage(ctx context.Context) (err error) {
 	if err := failpoint.Hit("staged"); err != nil {
 		return err
 	}
+	return w.publishWith(journal)
+}
+
+// publishWith gives the staged objects their names, and then the staged journal, unless that is "".
+func (w *write) publishWith(journal string) (err error) {
 	if err := cmp.Or(w.publish(), failpoint.Hit("objects")); err != nil {
 		return err
 	}

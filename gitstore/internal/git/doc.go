@@ -30,6 +30,9 @@
 // modification time, so that git still notices an edit made in the same clock tick as a `git add`.
 // A commit whose parent is dated in the future takes that date as its committer's.
 //
+// [Lock.CommitToBranch] writes to a branch that no worktree has. It has no files and no index to move, so it
+// leaves out steps 2, 7 and 8, and in step 5 takes only the branch's lock.
+//
 // # After a kill
 //
 // The next call in any worktree settles the journal. It drops the write if no file was moved, or the user has

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -121,4 +122,12 @@ func (w workReader) folder(dir string) (there bool, err error) {
 	}
 	w.folders[dir] = err == nil
 	return err == nil, nil
+}
+
+// CheckFree is [Repo.CheckIdle] for a writer. If a command is still at work, [Repo.Locked] waits for it.
+func (r *Repo) CheckFree() error {
+	if err := r.CheckIdle(); err != nil {
+		return cmp.Or(r.checkNoCommand(), err) // a command that is still running may soon be done
+	}
+	return nil
 }

@@ -86,7 +86,7 @@ func (w *write) updateRef(ctx context.Context) error {
 	if err == nil {
 		return nil
 	}
-	switch now, headErr := r.Head(); {
+	switch now, headErr := w.current(); {
 	case headErr != nil:
 	case now == w.head:
 		return nil

@@ -111,13 +111,7 @@ func (r *Repo) checkNoCommand() error {
 // otherwise "". A pull counts even while it only waits for the network: by then it has read HEAD and the
 // index, and it fails if they change.
 func (p process) gitVerb() string {
-	name, dashed := strings.CutPrefix(filepath.Base(p.args[0]), "git-")
-	if !dashed {
-		if name != "git" {
-			return ""
-		}
-		name = verb(p.args[1:])
-	}
+	name := p.subcommand()
 	switch name {
 	case "stash":
 		if slices.Contains(p.args, "list") || slices.Contains(p.args, "show") { // which may sit in a pager for hours
@@ -129,4 +123,15 @@ func (p process) gitVerb() string {
 		return ""
 	}
 	return name
+}
+
+// subcommand is "" unless p is git.
+func (p process) subcommand() string {
+	program := filepath.Base(p.args[0])
+	if name, dashed := strings.CutPrefix(program, "git-"); dashed {
+		return name
+	} else if program == "git" {
+		return verb(p.args[1:])
+	}
+	return ""
 }

@@ -85,7 +85,11 @@ func reflogMessage(message string) string {
 func (w *write) logMove() error {
 	r := w.repo
 	line := fmt.Sprintf("%s %s %s\t%s\n", r.hexOrZero(w.parent.Commit), w.head.Commit, identityFor(w.config, "committer").at(w.now), w.logged)
-	for _, ref := range slices.Compact([]string{"HEAD", cmp.Or(w.head.Ref, "HEAD")}) {
+	refs := slices.Compact([]string{"HEAD", cmp.Or(w.head.Ref, "HEAD")})
+	if w.toBranch {
+		refs = refs[1:]
+	}
+	for _, ref := range refs {
 		if err := w.appendLog(r.reflogPath(ref), line); err != nil {
 			return fmt.Errorf("writing the reflog of %s: %w", ref, err)
 		}

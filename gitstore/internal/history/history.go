@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -122,6 +123,11 @@ func (h *History) RecordsAt(ctx context.Context, revision string, known func(fil
 func (h *History) TaskAt(commit, id string) *record.Record {
 	oid, _ := git.ParseOID(commit)
 	tasks, _ := h.TasksOf(oid)
+	return h.TaskIn(tasks, id)
+}
+
+// TaskIn is TaskAt for a tasks folder.
+func (h *History) TaskIn(tasks git.OID, id string) *record.Record {
 	files, _ := h.filesOf(tasks, id, layout.Task)
 	if r, _ := h.Read(files...); r != nil && r.Task != nil {
 		return r
@@ -129,14 +135,27 @@ func (h *History) TaskAt(commit, id string) *record.Record {
 	return nil
 }
 
-// Holders lists the local branches that have a commit, unless HEAD has it: then own is true.
-func (h *History) Holders(ctx context.Context, commit string) (branches []string, own bool, err error) {
-	lacking, err := h.git(ctx, slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing", commit, "--not", "HEAD"}, h.Proposed, []string{"--"})...)
-	if err != nil || lacking == "" {
-		return nil, true, err
+// TasksBetween lists the ids of the tasks that differ between a tasks folder and a commit's; none if git has pruned either.
+func (h *History) TasksBetween(base git.OID, commit string) []string {
+	oid, _ := git.ParseOID(commit)
+	tasks, err := h.TasksOf(oid)
+	if err != nil {
+		return nil
 	}
+	changes, _ := h.Changes(base, tasks, layout.IsTask)
+	return slices.Collect(maps.Keys(changes))
+}
+
+// Has reports whether HEAD, or what has been proposed from it, has a commit.
+func (h *History) Has(ctx context.Context, commit string) (bool, error) {
+	lacking, err := h.git(ctx, slices.Concat([]string{"rev-list", "--max-count=1", "--ignore-missing", commit, "--not", "HEAD"}, h.Proposed, []string{"--"})...)
+	return lacking == "", err
+}
+
+// BranchesWith lists the local branches that have a commit.
+func (h *History) BranchesWith(ctx context.Context, commit string) ([]string, error) {
 	out, err := h.git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", "--contains", commit, "refs/heads/")
-	return strings.Fields(out), false, err
+	return strings.Fields(out), err
 }
 
 func (h *History) treeAt(commit git.OID) (archive.Tree, error) {

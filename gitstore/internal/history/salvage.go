@@ -45,7 +45,7 @@ type Trail struct {
 
 // Salvage searches the history, the reflogs, the stashes and the commits made on detached HEADs for what may
 // be lost. With deep, it searches every commit that git still has. has tells whether the checkout has an id,
-// and deleted gives the last known commit of each deleted branch.
+// and deleted gives the name of each deleted branch by its last known commit.
 func (h *History) Salvage(ctx context.Context, has func(id string) bool, deleted map[string]string, deep bool) (*Salvage, error) {
 	found := &Salvage{Trails: map[string][]Trail{}, Kept: map[string][]*record.Record{}}
 	head, err := h.Repo.Head()
@@ -56,7 +56,7 @@ func (h *History) Salvage(ctx context.Context, has func(id string) bool, deleted
 	if err != nil {
 		return nil, err
 	}
-	for branch, commit := range deleted {
+	for commit, branch := range deleted {
 		if id, err := git.ParseOID(commit); err == nil {
 			loose[id] = "deleted branch " + branch
 		}

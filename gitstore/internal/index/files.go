@@ -20,6 +20,8 @@ type Files struct {
 	*state
 	// laid has, by id, entries from elsewhere that take the place of those on disk.
 	laid map[string][]entry
+	// inTree means that the files are those of a tree, and not on disk.
+	inTree bool
 }
 
 // Of returns Files that hold records from elsewhere, such as a commit.
@@ -41,7 +43,7 @@ func entryOf(r *record.Record, committed git.OID) entry {
 // With returns f with some records from elsewhere in the place of the files at their paths. Nil takes a file
 // away. [Files.Having] does not know of them.
 func (f *Files) With(records map[string]*record.Record) *Files {
-	with := &Files{f.state, map[string][]entry{}}
+	with := &Files{f.state, map[string][]entry{}, f.inTree}
 	for file, r := range records {
 		e := entry{file: file, committed: with.at(file).committed}
 		if r != nil {
@@ -50,6 +52,39 @@ func (f *Files) With(records map[string]*record.Record) *Files {
 		with.laid[idOf(file)] = replace(with.of(idOf(file)), e)
 	}
 	return with
+}
+
+// InTree returns the files that another tasks folder has. It parses only those that differ from f's.
+func (f *Files) InTree(tree git.OID, parse func(file string, blob git.OID) (*record.Record, error)) (*Files, error) {
+	f.Sweep()
+	diff, err := f.disk.repo.Diff(f.tree, tree)
+	if err != nil {
+		return nil, err
+	}
+	blobs := map[string]git.OID{}
+	for _, edit := range f.Edits() {
+		blobs[edit.Path] = edit.Old
+	}
+	for _, d := range diff {
+		blobs[d.Path] = d.New
+	}
+	s := f.copyFor(tree)
+	for file, blob := range blobs {
+		if !wanted(file) {
+			continue
+		} else if blob == "" {
+			s.put(entry{file: file})
+			continue
+		}
+		r, err := parse(file, blob)
+		if err != nil {
+			return nil, err
+		}
+		s.put(entryOf(r, blob))
+	}
+	s.unlisted = nil
+	s.swept.Store(true)
+	return &Files{state: s, inTree: true}, nil
 }
 
 // Sweep checks every file, on all cores.
@@ -103,6 +138,9 @@ func (f *Files) Unreadable(id string) *record.Record {
 
 // Bytes returns the content of r's file, or git.ErrStale if that is no longer what r was read from.
 func (f *Files) Bytes(r *record.Record) ([]byte, error) {
+	if f.inTree {
+		return f.disk.repo.ReadBlob(r.Blob, schema.MaxFile)
+	}
 	st, err := lstat(f.disk.full(r.File))
 	if err != nil {
 		return nil, git.ErrStale

@@ -139,15 +139,7 @@ func (s *state) advance(tree git.OID) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	next := &state{
-		disk: s.disk, tree: tree, folders: maps.Clone(s.folders), unlisted: s.unlisted, base: s.base, unsaved: s.unsaved || tree != s.tree,
-		recent: maps.Clone(s.recent), terms: make(map[Term][]string, len(s.terms)), checked: map[string]bool{},
-	}
-	for term, ids := range s.terms {
-		next.terms[term] = slices.Clip(ids) // so that neither state appends to the other's list
-	}
-	s.mu.Unlock()
+	next := s.copyFor(tree)
 	var changed []entry
 	for _, d := range diff {
 		if wanted(d.Path) {
@@ -162,14 +154,27 @@ func (s *state) advance(tree git.OID) (*state, error) {
 	return next, nil
 }
 
+// copyFor returns a state that names another tree, and still has the entries of s.
+func (s *state) copyFor(tree git.OID) *state {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := &state{
+		disk: s.disk, tree: tree, folders: maps.Clone(s.folders), unlisted: s.unlisted, base: s.base, unsaved: s.unsaved || tree != s.tree,
+		recent: maps.Clone(s.recent), terms: make(map[Term][]string, len(s.terms)), checked: map[string]bool{},
+	}
+	for term, ids := range s.terms {
+		next.terms[term] = slices.Clip(ids) // so that neither state appends to the other's list
+	}
+	return next
+}
+
 // Distrust makes the next Refresh look at every file.
 func (x *Index) Distrust() { x.watching = false }
 
 // Close releases the files, and stops watching. With save it saves what this process has learnt.
 func (x *Index) Close(save bool) {
 	if save && x.latest != nil {
-		s, _ := x.latest.advance(x.latest.tree) // a copy, since others may still read the files; one tree has no diff
-		x.save(s)
+		x.save(x.latest.copyFor(x.latest.tree)) // a copy, since others may still read the files
 	}
 	for _, tail := range x.loaded {
 		tail.Close()

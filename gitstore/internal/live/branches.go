@@ -3,6 +3,8 @@ package live
 import (
 	"cmp"
 	"maps"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -10,7 +12,10 @@ import (
 type Branches struct {
 	// Filed has the branch of each task that was filed on another than the default.
 	Filed map[string]string `json:"filed,omitempty"`
-	Last  map[string]Branch `json:"last,omitempty"` // by name
+	// Last is by name. A deleted branch whose name has been used again is under its name, a space and its commit.
+	Last map[string]Branch `json:"last,omitempty"`
+	// Latest has the last change of each agent and person, if that went to a side branch.
+	Latest map[string]Change `json:"latest,omitempty"`
 	// Dropped has the tasks that a force-push took off the default branch's upstream, up to its commit Upstream.
 	Dropped  map[string]Drop `json:"dropped,omitempty"`
 	Upstream string          `json:"upstream,omitempty"`
@@ -42,9 +47,30 @@ func (b *Branches) Dismiss(id, commit string) {
 	delete(b.Filed, id)
 }
 
+// Settle records that nothing of some tasks is to be looked for on a deleted branch any more.
+func (b *Branches) Settle(gone Branch, ids ...string) {
+	for key, last := range b.Last {
+		if last.Commit == gone.Commit {
+			last.Settled = append(last.Settled, ids...)
+			b.Last[key] = last
+		}
+	}
+}
+
+// Change is a commit, and the branch that it was made on.
+type Change struct {
+	Branch string `json:"branch"`
+	Commit string `json:"commit"`
+}
+
 // Branch is the last commit that Baton made on a branch. Git forgets it when the branch is deleted.
 type Branch struct {
+	Name   string `json:"-"`
 	Commit string `json:"commit"`
+	// Base is the tasks folder where the branch had then left the default branch, or "".
+	Base string `json:"base,omitempty"`
+	// Settled are the tasks of a deleted branch that have lost nothing, or whose loss was meant.
+	Settled []string `json:"settled,omitempty"`
 	// Gone is when the branch was first found to be deleted.
 	Gone time.Time `json:"gone,omitzero"`
 }
@@ -52,18 +78,30 @@ type Branch struct {
 // KeepGone is how long a deleted branch or a force-push is remembered. By then git has mostly pruned its commits.
 const KeepGone = 30 * 24 * time.Hour
 
-// Commit records a commit on a branch, and the tasks that it filed.
-func (b *Branches) Commit(branch, commit string, filed []string) {
+// Commit records a commit on a branch, and the tasks that it filed. continues tells
+// whether that is still the branch on which an earlier commit was made.
+func (b *Branches) Commit(on Branch, filed []string, continues func(branch, commit string) bool) {
 	if b.Last == nil {
 		b.Last = map[string]Branch{}
 	}
 	if b.Filed == nil {
 		b.Filed = map[string]string{}
 	}
-	b.Last[branch] = Branch{Commit: commit}
-	for _, id := range filed {
-		b.Filed[id] = branch
+	if old, known := b.Last[on.Name]; known && on.Name != "" && !continues(on.Name, old.Commit) {
+		b.Last[on.Name+" "+old.Commit] = old
 	}
+	b.Last[on.Name] = on
+	for _, id := range filed {
+		b.Filed[id] = on.Name
+	}
+}
+
+// SetLatest records the last change of an agent or a person.
+func (b *Branches) SetLatest(agent string, c Change) {
+	if b.Latest == nil {
+		b.Latest = map[string]Change{}
+	}
+	b.Latest[agent] = c
 }
 
 // Tidy dates the branches that have been deleted, and forgets those that were long ago.
@@ -79,18 +117,20 @@ func (b *Branches) Tidy(exists func(branch string) bool, now time.Time) {
 		if last.forgotten(now) {
 			delete(b.Last, name)
 			maps.DeleteFunc(b.Filed, func(_, branch string) bool { return branch == name })
+			maps.DeleteFunc(b.Latest, func(_ string, c Change) bool { return c.Branch == name })
 		}
 	}
 }
 
 func (b Branch) forgotten(now time.Time) bool { return !b.Gone.IsZero() && now.Sub(b.Gone) > KeepGone }
 
-// Deleted returns the last commit of each branch that has been deleted, by name.
-func (b *Branches) Deleted(exists func(branch string) bool, now time.Time) map[string]string {
-	gone := map[string]string{}
-	for name, last := range b.Last {
-		if name != "" && !last.forgotten(now) && !exists(name) {
-			gone[name] = last.Commit
+// Deleted lists the branches that have been deleted, by name. continues is as in [Branches.Commit].
+func (b *Branches) Deleted(continues func(branch, commit string) bool, now time.Time) (gone []Branch) {
+	for _, key := range slices.Sorted(maps.Keys(b.Last)) {
+		last := b.Last[key]
+		last.Name, _, _ = strings.Cut(key, " ")
+		if key != "" && !last.forgotten(now) && !continues(key, last.Commit) {
+			gone = append(gone, last)
 		}
 	}
 	return gone

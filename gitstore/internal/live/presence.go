@@ -23,6 +23,9 @@ type Agent struct {
 	Project  string    `json:"project,omitempty"`
 	Token    string    `json:"token,omitempty"`       // the id of the one that it last called with
 	Lost     []Loss    `json:"lost_claims,omitempty"` // not yet told
+	// Server is the id of the [Server] that its client has started, and Unnamed means that Baton chose its name.
+	Server  string `json:"server,omitempty"`
+	Unnamed bool   `json:"unnamed,omitempty"`
 }
 
 // Loss is a claim that an agent no longer has.

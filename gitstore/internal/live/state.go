@@ -21,6 +21,8 @@ type State struct {
 	Seen     *File[Seen]
 	Branches *File[Branches]
 	Passes   *File[Passes]
+
+	servers string // the folder of their locks
 }
 
 // Open returns the live state kept under dir. It touches no file.
@@ -32,6 +34,7 @@ func Open(dir string, now func() time.Time) *State {
 		Seen:     NewFile[Seen](filepath.Join(dir, "seen.json")),
 		Branches: NewFile[Branches](filepath.Join(dir, "branches.json")),
 		Passes:   NewFile[Passes](filepath.Join(dir, "passes.json")),
+		servers:  filepath.Join(dir, "servers"),
 	}
 }
 

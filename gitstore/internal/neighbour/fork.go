@@ -7,6 +7,7 @@ import (
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
+	"baton/gitstore/internal/overlay"
 )
 
 // fork records where one head left a trunk, and what it has changed since. It is never modified.
@@ -26,6 +27,8 @@ type fork struct {
 	changes map[string]archive.Change
 	// backward has the tasks whose change, taken as a whole, is a rewind.
 	backward []string
+	// reshaped has those whose title, parent or dependencies it has changed. The index finds tasks by these.
+	reshaped []string
 }
 
 // trunk is some commits, and the forks of the heads that are compared with them.
@@ -75,7 +78,7 @@ func (f *fork) unrelated() bool { return f.bases == nil && f.roots != nil }
 
 // matters reports whether the head can have any bearing on a task, now or by a write.
 func (f *fork) matters(head *head) bool {
-	return head.own || len(f.changes) > 0 || head.role != branch && f.tasks != ""
+	return head.own || len(f.changes) > 0 || head.role < branch && f.tasks != ""
 }
 
 // fork returns the fork of a head. It is whole if it matters.
@@ -161,6 +164,9 @@ func (m *move) walk(head *head) (f *fork, err error) {
 		return nil, err
 	}
 	if len(s.bases) == 0 && m.graph.repo.Shallow() { // the base may only be missing, and a fetch may bring it
+		if head.role == fetched {
+			return f, nil
+		}
 		f.baseTasks, f.whole = m.tasks, true
 		return f, m.compare(f, m.from.forks[head.name])
 	}
@@ -195,26 +201,36 @@ func (m *move) compare(f, old *fork) (err error) {
 	if f.changes, err = changesBetween(m.archive, f.baseTasks, f.tasks, true); err != nil {
 		return err
 	}
-	f.backward = nil
+	f.backward, f.reshaped = nil, nil
 	for id, c := range f.changes {
 		if c.Old == nil {
 			continue
 		}
-		var backward bool
+		var backward, reshaped bool
 		if old != nil && slices.Equal(old.changes[id].Old, c.Old) && slices.Equal(old.changes[id].New, c.New) {
 			_, backward = slices.BinarySearch(old.backward, id)
+			_, reshaped = slices.BinarySearch(old.reshaped, id)
 		} else {
 			was, wasErr := m.copies.read(c.Old, nil)
 			now, nowErr := m.copies.read(c.New, nil)
-			_, backward = rewindOf(was, now)
 			if wasErr != nil || nowErr != nil {
 				return cmp.Or(wasErr, nowErr)
 			}
+			_, backward = rewindOf(was, now)
+			reshaped = isReshaped(was, now)
 		}
 		if backward {
 			f.backward = append(f.backward, id)
 		}
+		if reshaped {
+			f.reshaped = append(f.reshaped, id)
+		}
 	}
 	slices.Sort(f.backward)
+	slices.Sort(f.reshaped)
 	return nil
+}
+
+func isReshaped(was, now overlay.Copy) bool {
+	return was.Task != nil && now.Task != nil && (was.Title != now.Title || was.Parent != now.Parent || !slices.Equal(was.DependsOn, now.DependsOn))
 }

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
@@ -99,7 +100,7 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 			c.Old = nil
 		}
 		return overlay.Head{
-			Name: h.name, Own: h.own, Copy: read(h.name, c.New), Base: read(h.name, c.Old),
+			Name: h.name, Own: h.own, Fetched: h.role == fetched, Copy: read(h.name, c.New), Base: read(h.name, c.Old),
 			Rewinds: s.rewindsIn(h.rewinds, id), Behind: s.rewindsIn(h.behind, id),
 		}
 	}
@@ -122,11 +123,28 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 		if theirs.Own {
 			in.Here, in.HereBase = theirs.Copy, theirs.Base
 		}
+		if theirs.Fetched {
+			theirs.Behind = append(theirs.Behind, s.takenBackSincePush(h, id)...)
+		}
 		if !h.passing {
 			in.Others = append(in.Others, theirs)
 		}
 	}
 	return in
+}
+
+// takenBackSincePush lists the rewinds of the local branch that has a fetched one's name. They void the fetched
+// branch's state as the default branch's do, so that a revert counts before it is pushed.
+func (s *Set) takenBackSincePush(pushed *head, id string) []overlay.Rewind {
+	_, name, _ := strings.Cut(pushed.name, "/")
+	for _, h := range s.others {
+		if h.role == fetched { // these come last
+			break
+		} else if h.name == name {
+			return s.rewindsIn(h.rewinds, id)
+		}
+	}
+	return nil
 }
 
 func (s *Set) rewindsIn(commits []git.OID, id string) (rewinds []overlay.Rewind) {

@@ -19,7 +19,7 @@ import (
 
 // The saved cache has the forks with their rewinds, the commits that were examined,
 // the list of parsed files, and then each of those.
-const savedKind = "baton neighbours 4"
+const savedKind = "baton neighbours 5"
 
 // SavedName is the path of the saved cache.
 func (t *Tracker) SavedName() string {
@@ -138,6 +138,7 @@ func (t trunk) write(w *codec.Writer) {
 		}
 		w.Bool(f.whole)
 		w.Strings(f.backward)
+		w.Strings(f.reshaped)
 		w.Len(len(f.changes))
 		for id, c := range f.changes {
 			w.String(id)
@@ -152,7 +153,7 @@ func readTrunk(r *codec.Reader) trunk {
 	t := trunk{ids(), map[string]*fork{}}
 	for range r.Len() {
 		name, own := r.String(), append(ids(), "", "", "")
-		f := &fork{tip: own[0], tasks: own[1], baseTasks: own[2], bases: ids(), roots: ids(), rewinds: ids(), behind: ids(), whole: r.Bool(), backward: r.Strings()}
+		f := &fork{tip: own[0], tasks: own[1], baseTasks: own[2], bases: ids(), roots: ids(), rewinds: ids(), behind: ids(), whole: r.Bool(), backward: r.Strings(), reshaped: r.Strings()}
 		count := r.Len()
 		f.changes = make(map[string]archive.Change, count)
 		for range count {

@@ -2,7 +2,10 @@ package neighbour
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -12,6 +15,7 @@ import (
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/overlay"
 	"baton/gitstore/internal/proposal"
+	"baton/gitstore/internal/record"
 	"baton/schema"
 )
 
@@ -31,14 +35,14 @@ type Set struct {
 	// defaults are the default branch and its upstream, or with standIn the one head in their place.
 	defaults []*head
 	standIn  bool
-	// others are the other worktrees, and the branches that have changed a task.
+	// others are the other worktrees, and the local and fetched branches that have changed a task.
 	others []*head
 	own    *head // among those; nil before the first commit
 
 	// contested has the tasks that may be shown otherwise than this checkout's committed file has them. Each
 	// maps to the other heads that have changed it.
 	contested map[string][]*head
-	// lagging has those of them in which the default branch may differ from this checkout's base.
+	// lagging has those of them whose fields may be shown as the default branch or their home has them.
 	lagging map[string]bool
 	rewinds map[git.OID]map[string][]overlay.Rewind // by commit and task
 	trees   sync.Map                                // archive.Tree by id
@@ -62,7 +66,7 @@ func (s *Set) headsOf(detached string) []*head {
 	list := make([]*head, len(s.tips))
 	for i, t := range s.tips {
 		list[i] = &head{tip: t, order: i}
-		if t.name == name && s.at.Commit != "" && (s.at.Ref != "" || t.commit == s.at.Commit) {
+		if t.name == name && t.role != fetched && s.at.Commit != "" && (s.at.Ref != "" || t.commit == s.at.Commit) {
 			s.own = list[i]
 			s.own.own, s.own.commit, s.own.role = true, s.at.Commit, min(t.role, worktree) // as read together with the files
 		}
@@ -80,7 +84,10 @@ func (s *Set) findContested(found map[git.OID][]rewind) error {
 	s.rewinds = map[git.OID]map[string][]overlay.Rewind{}
 	for _, h := range slices.Concat(s.defaults, s.others) {
 		speaksHere := s.speaksHere(h)
-		for id := range h.changes {
+		for id, c := range h.changes {
+			if h.role == fetched && c.Old == nil && !s.isKnown(id) {
+				continue // a fetched branch brings no tasks of its own
+			}
 			if !speaksHere {
 				s.contested[id] = append(s.contested[id], h)
 			} else if h.passing || h.bases == nil {
@@ -89,6 +96,9 @@ func (s *Set) findContested(found map[git.OID][]rewind) error {
 		}
 		for _, id := range h.backward {
 			contest(id)
+		}
+		for i := 0; !speaksHere && h.role != fetched && i < len(h.reshaped); i++ {
+			contest(h.reshaped[i])
 		}
 		for _, commit := range slices.Concat(h.rewinds, h.behind) {
 			if s.rewinds[commit] == nil {
@@ -114,6 +124,13 @@ func (s *Set) findContested(found map[git.OID][]rewind) error {
 		}
 	}
 	return nil
+}
+
+// isKnown reports whether this checkout, the default branch or one of the local heads has a task. Those must
+// have been entered in s.contested.
+func (s *Set) isKnown(id string) bool {
+	has := func(h *head) bool { return s.find(h.name, h.tasks, id) != nil }
+	return s.Disputed(id) || s.find("HEAD", s.ownTasks, id) != nil || slices.ContainsFunc(s.defaults, has)
 }
 
 // differing calls found for each task whose files differ between two tasks folders.
@@ -176,7 +193,9 @@ func (s *Set) Problems() []schema.Problem {
 }
 
 // Revision differs for two Sets unless their heads are the same.
-func (s *Set) Revision() string { return fmt.Sprintf("%x", fmt.Sprint(s.at, s.tips)) }
+func (s *Set) Revision() string {
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, s.at, s.tips)))
+}
 
 // Tree is a head's tasks folder.
 type Tree struct {
@@ -212,17 +231,49 @@ func (s *Set) Defaults() (local, host Tree) {
 // Own returns this checkout's head.
 func (s *Set) Own() Tree { return Tree{Commit: s.at.Commit, Tasks: s.ownTasks, Base: s.ownBase()} }
 
-// Worktrees lists the other worktrees that are not on the default branch.
-func (s *Set) Worktrees() (trees []Tree) {
-	for _, h := range s.others {
-		if h.role == worktree && !h.own {
-			trees = append(trees, Tree{Name: h.name, Commit: h.commit, Tasks: h.tasks})
+// Branch is a local or fetched branch that has changed some task since its base.
+type Branch struct {
+	Name    string
+	Fetched bool
+	// Changed yields the ids of those tasks, in no order.
+	Changed iter.Seq[string]
+	// Read returns the branch's file of one of them, or nil if it has none that can be read.
+	Read func(id string) *record.Record
+}
+
+// Branches yields the heads that have changed a task, but for the default branch and its upstream.
+func (s *Set) Branches() iter.Seq[Branch] {
+	return func(yield func(Branch) bool) {
+		for _, h := range s.others {
+			read := func(id string) *record.Record {
+				r, _ := s.archive.Read(h.changes[id].New...)
+				return r
+			}
+			if len(h.changes) > 0 && !h.passing && !yield(Branch{h.name, h.role == fetched, maps.Keys(h.changes), read}) {
+				return
+			}
 		}
 	}
-	return trees
+}
+
+// TipOf returns the commit of the head with a name, or "".
+func (s *Set) TipOf(name string) git.OID {
+	if i := slices.IndexFunc(s.tips, func(t tip) bool { return t.name == name }); i >= 0 {
+		return s.tips[i].commit
+	}
+	return ""
+}
+
+// ChangedHere reports whether this checkout's commits have changed a task since its base.
+func (s *Set) ChangedHere(id string) bool {
+	if s.own == nil || s.own.fork == nil || s.leads() {
+		return false
+	}
+	_, changed := s.own.changes[id]
+	return changed
 }
 
 // HasBranch reports whether a local branch exists.
 func (s *Set) HasBranch(name string) bool {
-	return slices.ContainsFunc(s.tips, func(t tip) bool { return t.name == name && t.role != upstream })
+	return slices.ContainsFunc(s.tips, func(t tip) bool { return t.name == name && t.role.isLocal() })
 }

@@ -25,7 +25,11 @@ const (
 	upstream           // of the default branch
 	worktree
 	branch
+	fetched // a remote-tracking branch of the default branch's remote
 )
+
+// isLocal reports whether a head with this role is under refs/heads, or a worktree.
+func (r role) isLocal() bool { return r != upstream && r != fetched }
 
 type tip struct {
 	name     string
@@ -88,7 +92,7 @@ func (t *tips) patch(events []watch.Event) bool {
 		if noRef || strings.HasSuffix(name, ".lock") || read[name] {
 			continue
 		}
-		i := slices.IndexFunc(list, func(known tip) bool { return known.role != upstream && heads+known.name == name })
+		i := slices.IndexFunc(list, func(known tip) bool { return known.role.isLocal() && heads+known.name == name })
 		if i < 0 {
 			return false
 		}
@@ -140,6 +144,10 @@ func (t *tips) read() error {
 	if err != nil {
 		return err
 	}
+	tracking, err := t.repo.Refs(remotes)
+	if err != nil {
+		return err
+	}
 	// Last, so that a branch which is merged and deleted meanwhile is seen in one place or the other.
 	list, err := t.defaults(refs)
 	if err != nil {
@@ -149,7 +157,7 @@ func (t *tips) read() error {
 	if err != nil {
 		return err
 	}
-	named := map[string]bool{}
+	named := make(map[string]bool, len(refs)+len(tracking))
 	for _, d := range list {
 		named[d.name] = true
 	}
@@ -177,8 +185,29 @@ func (t *tips) read() error {
 			list[i].proposal = markOf(t.repo, list[i].name)
 		}
 	}
+	if remote := t.remoteOf(list); remote != "" {
+		for _, ref := range tracking {
+			if name := ref.Name[len(remotes):]; ref.Target == "" && strings.HasPrefix(name, remote+"/") {
+				add(name, ref.Commit, fetched)
+			}
+		}
+	}
 	t.list = list
 	return nil
+}
+
+// remoteOf names the remote of the default branch's upstream. It is "" if there is none, and in a partial clone,
+// where reading its branches would fetch their files.
+func (t *tips) remoteOf(list []tip) string {
+	i := slices.IndexFunc(list, func(known tip) bool { return known.role == upstream })
+	if i < 0 {
+		return ""
+	}
+	remote, _, _ := strings.Cut(list[i].name, "/")
+	if partial, _ := t.repo.Config("remote." + remote + ".promisor"); partial == "true" { // a config that cannot be read has failed the call
+		return ""
+	}
+	return remote
 }
 
 // defaults finds the default branch (origin/HEAD's, else main, else master) and its upstream.
@@ -255,4 +284,15 @@ func PushedTo(repo *git.Repo, branch string) string {
 		}
 	}
 	return ""
+}
+
+// UpstreamIsGone reports whether a branch is set to follow a remote branch of which there is no copy.
+func UpstreamIsGone(repo *git.Repo, branch string) bool {
+	remote, _ := repo.Config("branch." + branch + ".remote") // a config that cannot be read has failed the call
+	if remote == "" || remote == "." || strings.ContainsAny(remote, ":/\\") {
+		return false
+	}
+	name, _ := upstreamOf(repo, branch)
+	ref, err := repo.Ref(remotes + name)
+	return err == nil && ref.Commit == ""
 }

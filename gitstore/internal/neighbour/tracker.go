@@ -136,7 +136,7 @@ func (t *Tracker) compareOthers(s *Set, heads []*head, tips []git.OID) error {
 	for _, h := range heads {
 		if h.fork, err = m.fork(h); err != nil {
 			s.failed(h.name, err)
-		} else if h.matters(h) && (h.role != branch || !h.unrelated()) {
+		} else if h.matters(h) && (h.role < branch || !h.unrelated()) {
 			s.others = append(s.others, h)
 		}
 	}

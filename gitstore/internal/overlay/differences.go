@@ -49,39 +49,31 @@ func (t *Task) Overruled() bool {
 func (t *Task) Deleters() (names []string) {
 	for _, h := range t.Others {
 		undone := slices.ContainsFunc(h.Behind, func(r Rewind) bool { return r.Kind == Restored })
-		if !h.Own && h.Trashed && !h.Base.Trashed && !undone {
+		if !h.Own && !h.Fetched && h.Trashed && !h.Base.Trashed && !undone {
 			names = append(names, h.Name)
 		}
 	}
 	return names
 }
 
-// Ahead names the default branch or its upstream if that has changed one of the file's zones since this checkout's base.
-func (t *Task) Ahead(zones schema.Zones) string {
-	for i, h := range t.Defaults {
-		other := t.Defaults[len(t.Defaults)-1-i]
-		behindOther := h.Blob == h.Base.Blob && other.Blob != other.Base.Blob
-		differs := !h.Own && h.Task != nil && h.Blob != t.HereBase.Blob && schema.ZonesChanged(t.HereBase.Task, h.Task)&zones != 0
-		upstreamAddsNothing := i > 0 && h.Blob == h.Base.Blob
-		if differs && !behindOther && !upstreamAddsNothing {
-			return h.Name
-		}
-	}
-	return ""
+// Ahead names whichever of the default branch and its upstream has the value of a field that is laid over this checkout's.
+func (t *Task) Ahead(f *schema.Field) string {
+	i := slices.IndexFunc(t.Defaults, func(h Head) bool { return h.Task != nil && f.Same(h.Task, t.landed.Task) })
+	return t.Defaults[max(i, 0)].Name
 }
 
-// Rival names another head with a change to one of the zones that neither this checkout nor the default branch has.
-func (t *Task) Rival(zones schema.Zones) string {
+// Overtaken lists the local side heads that have given the task a state, where the default branch has gained a
+// finish since they left it. After a squash merge, the merged branch is one.
+func (t *Task) Overtaken() (heads []Head) {
+	if t.landed.Task == nil || t.landed.Status != schema.Done {
+		return nil
+	}
 	for _, h := range t.Others {
-		adds := func(c Copy) bool {
-			return c.Task == nil || !schema.MergeTasks(h.Base.Task, c.Task, h.Task).Equal(c.Task)
-		}
-		meets := h.Task != nil && !h.Trashed && schema.ZonesChanged(h.Base.Task, h.Task)&zones != 0
-		if !h.Own && meets && adds(t.Here) && adds(t.landed) {
-			return h.Name
+		if !h.Fetched && h.Task != nil && h.changed() && !h.Base.has(t.landed.State) {
+			heads = append(heads, h)
 		}
 	}
-	return ""
+	return heads
 }
 
 // Receipts lists the receipts in every head's copy.

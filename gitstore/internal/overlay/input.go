@@ -4,6 +4,7 @@
 package overlay
 
 import (
+	"slices"
 	"time"
 
 	"baton/schema"
@@ -25,6 +26,12 @@ type Input struct {
 	Lost map[string]time.Time
 }
 
+// Local returns in without the fetched branches, which leaves what this clone itself says.
+func (in Input) Local() Input {
+	in.Others = slices.DeleteFunc(slices.Clone(in.Others), func(h Head) bool { return h.Fetched })
+	return in
+}
+
 // Copy is a task's file in one place. Its Task is nil if there is none.
 type Copy struct {
 	*schema.Task
@@ -44,6 +51,8 @@ type Head struct {
 	Name string
 	// Own marks this checkout's head.
 	Own bool
+	// Fetched marks a remote-tracking branch. It has a say in the state and the notes, and brings no task of its own.
+	Fetched bool
 	Copy
 	Base Copy
 	// Rewinds are the head's own since its base, and Behind the default branch's.

@@ -17,6 +17,10 @@ type Task struct {
 	Elsewhere bool
 	// Source is the head whose file stands in where this checkout has none.
 	Source *Head
+	// Bearer is the side head whose copy comes with a state that has not landed, or nil. AtHome means that it
+	// is the task's home.
+	Bearer *Head
+	AtHome bool
 	// OnDefault means that the default branch has the task.
 	OnDefault bool
 	// Deleted means that this checkout or the default branch has it in the trash.
@@ -24,21 +28,26 @@ type Task struct {
 	Deleted   bool
 	DeletedOn string
 
-	landed Copy // what the default branch and its upstream say together
+	bearers []*Head
+	landed  Copy // what the default branch and its upstream say together
 }
 
 // Of returns a task as this checkout sees it:
 //
-//   - It exists if this checkout or a candidate's head has it.
+//   - It exists if this checkout or a candidate's head has it, unless that head is a fetched branch.
 //   - Its notes are this checkout's, and those that any head has added since its base.
 //     What one of them has redacted from a note is not shown.
 //   - Its other fields are this checkout's, with each one that only the default branch has changed laid over them.
+//     Over those go the fields that its home has changed, or without a home the ticks of the head that has the state.
 //   - It is deleted if this checkout or the default branch has it in the trash, unless this checkout has restored it since.
-func Of(in Input) *Task {
+//
+// workOn tells what this clone has done on a local head. Nil means nothing on any.
+func Of(in Input, workOn func(head string) Work) *Task {
 	t := &Task{Verdict: StateOf(in), Input: in}
 	if t.OnDefault = t.main != nil && t.main.Task != nil; t.OnDefault {
 		t.landed = landed(in.Defaults, t.main)
 	}
+	t.findBearer(workOn)
 	own := in.Here.Task
 	if own == nil {
 		if t.Source = t.source(); t.Source == nil {
@@ -47,6 +56,9 @@ func Of(in Input) *Task {
 		own = cmp.Or(t.landed.Task, t.Source.Task)
 	}
 	t.Shown = new(*t.LaidOver(own))
+	if t.AtHome && !t.Bearer.Own { // a write will go there, and must be able to name the version that it expects
+		t.Shown.Version = t.Bearer.Version
+	}
 	if t.Known {
 		t.Elsewhere = t.Machine != "" || !in.Here.has(t.State)
 		t.Shown.State, t.Shown.UpdatedAt = t.State, schema.Later(t.Shown.UpdatedAt, t.Touched)
@@ -82,11 +94,18 @@ func (t *Task) source() *Head {
 	if t.OnDefault {
 		return t.main
 	}
-	return latest(slices.DeleteFunc(slices.Clone(t.candidates), func(h *Head) bool { return h.Trashed }))
+	if t.AtHome && !t.Bearer.Trashed {
+		return t.Bearer
+	}
+	return latest(slices.DeleteFunc(slices.Clone(t.candidates), func(h *Head) bool { return h.Trashed || h.Fetched }))
 }
 
-// LaidOver returns the fields that would be shown if this checkout's file were own.
-func (t *Task) LaidOver(own *schema.Task) *schema.Task {
+// LaidOver returns the fields that would be shown if this checkout's file were own, and the state stayed as it is.
+func (t *Task) LaidOver(own *schema.Task) *schema.Task { return t.WithBearers(t.WithLanded(own)) }
+
+// WithLanded returns own with the changes of the default branch. That is all that is laid over a file which is
+// given a new state.
+func (t *Task) WithLanded(own *schema.Task) *schema.Task {
 	if t.landed.Task == nil || t.Here.Task == nil {
 		return own
 	}

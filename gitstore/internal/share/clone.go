@@ -36,7 +36,7 @@ func (m *Machine) clone(ctx context.Context, setting remote.Setting) (Clone, err
 	}
 	c := m.liveClone(setting)
 	c.Task = func(id string) Local {
-		in := snap.Heads.Input(id, snap.Task(id), false)
+		in := snap.Heads.Input(id, snap.Task(id), false).Local()
 		in.Lost = c.Lost[id]
 		return Local{overlay.StateOf(in), snap.Heads.Problems() != nil}
 	}

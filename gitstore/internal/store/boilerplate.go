@@ -46,7 +46,7 @@ func (tx *Tx) addBoilerplate(committed git.OID) error {
 		if _, staged := tx.staged[p]; staged || blob != "" {
 			continue
 		}
-		if _, err := os.Lstat(filepath.Join(tx.repo.Root, layout.Path(p))); errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(filepath.Join(tx.repo.Root, layout.Path(p))); tx.noWorktree || errors.Is(err, fs.ErrNotExist) {
 			tx.staged[p] = data
 		}
 	}

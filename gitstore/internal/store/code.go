@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -66,9 +67,29 @@ func (c Checkout) InTheMiddleOf() string {
 	return ""
 }
 
+// UncommittedOn returns the uncommitted code in the worktree that has a branch. root is "" if none has.
+func (c Checkout) UncommittedOn(ctx context.Context, branch string) (root string, found Uncommitted, err error) {
+	if root, err = c.RootOf(branch); root == "" {
+		return "", found, err
+	}
+	repo, err := git.Open(root)
+	if err != nil {
+		return root, found, err
+	}
+	found, err = uncommittedIn(ctx, repo, nil)()
+	return root, found, cmp.Or(err, repo.Close())
+}
+
 // Uncommitted starts `git status` on paths, or on all code if there are none. It returns a function that waits
 // for the result.
-func (c Checkout) Uncommitted(ctx context.Context, paths ...string) func() (Uncommitted, error) {
+func (s *Snapshot) Uncommitted(ctx context.Context, paths ...string) func() (Uncommitted, error) {
+	if s.noWorktree {
+		return func() (Uncommitted, error) { return Uncommitted{}, nil }
+	}
+	return uncommittedIn(ctx, s.repo, paths)
+}
+
+func uncommittedIn(ctx context.Context, repo *git.Repo, paths []string) func() (Uncommitted, error) {
 	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--", ":(top,exclude)" + layout.Dir}
 	if paths == nil {
 		args = append(args, ":(top)")
@@ -76,7 +97,7 @@ func (c Checkout) Uncommitted(ctx context.Context, paths ...string) func() (Unco
 	for _, path := range paths {
 		args = append(args, ":(literal)"+repopath.Bare(path))
 	}
-	result := c.repo.Start(ctx, git.Command{Args: args})
+	result := repo.Start(ctx, git.Command{Args: args})
 	wait := sync.OnceValues(func() (found Uncommitted, err error) {
 		out, err := result()
 		for entry := range strings.SplitSeq(string(out), "\x00") {

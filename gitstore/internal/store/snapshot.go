@@ -41,11 +41,14 @@ type Snapshot struct {
 	head   git.Head
 	onDisk *index.Files // without what is laid over them
 	laid   map[string]laidFile
-	atTop  func() int // counts the task files outside any sub-folder
+	// noWorktree marks the committed files of a branch that no worktree has.
+	noWorktree bool
+	moves      *sync.Map  // the reflogs that have been read, by branch
+	atTop      func() int // counts the task files outside any sub-folder
 }
 
 func newSnapshot(c Checkout, head git.Head, files *index.Files, set *neighbour.Set) (*Snapshot, error) {
-	s := &Snapshot{Files: files, Branch: branchOf(head), Checkout: c, head: head, Heads: set, onDisk: files}
+	s := &Snapshot{Files: files, Branch: branchOf(head), Checkout: c, head: head, Heads: set, onDisk: files, moves: new(sync.Map)}
 	if s.OnDefault() {
 		s.Files, s.laid = layProposals(files, set)
 	}
@@ -108,23 +111,6 @@ func (s *Snapshot) OnDefault() bool {
 	local, _ := s.Heads.Defaults()
 	return s.Branch != "" && s.Branch == local.Name
 }
-
-// Unlanded reports a task that several checkouts have and the git host's default branch lacks. It returns the
-// name of that branch if r is such a task, and otherwise "".
-func (s *Snapshot) Unlanded(r *record.Record) string {
-	has := func(t neighbour.Tree) bool {
-		blob, _ := s.archive.Blob(t.Tasks, r.File) // a head that cannot be read is among the problems
-		return blob != ""
-	}
-	local, host := s.Heads.Defaults()
-	if host.Name == "" || s.OnDefault() || has(host) || !slices.ContainsFunc(append(s.Heads.Worktrees(), local), has) {
-		return ""
-	}
-	return host.Name
-}
-
-// PushedTo names the remote branch that this branch was pushed to, or is "".
-func (s *Snapshot) PushedTo() string { return neighbour.PushedTo(s.repo, s.Branch) }
 
 // IDs lists the ids that begin with prefix, in any letter case, of files here and on other heads. It reads none.
 func (s *Snapshot) IDs(prefix string) []string {

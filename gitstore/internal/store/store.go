@@ -154,13 +154,20 @@ func (s *Store) refresh(written []string) (*Snapshot, error) {
 	if written == nil && files.AllMissing() {
 		return nil, fmt.Errorf("the files that git tracks in %s are missing from this checkout, so there is no board to show; %s", layout.Dir, s.cureForMissing(layout.Dir))
 	}
+	snap, err := s.teamSnapshot(head, files, set)
+	if err == nil {
+		s.latest = snap
+	}
+	return snap, err
+}
+
+// teamSnapshot is newSnapshot with the default branch's settings.
+func (s *Store) teamSnapshot(head git.Head, files *index.Files, set *neighbour.Set) (*Snapshot, error) {
 	snap, err := newSnapshot(s.Checkout, head, files, set)
 	if err != nil {
 		return nil, err
 	}
-	landed, err := s.landedConfigs(set, snap.ConfigFile)
-	if err == nil {
-		snap.Remote, snap.landed, s.latest = remoteOf(set, landed), landed, snap
-	}
+	snap.landed, err = s.landedConfigs(set, snap.ConfigFile)
+	snap.Remote = remoteOf(set, snap.landed)
 	return snap, err
 }

@@ -22,6 +22,19 @@ type Written struct {
 	Warnings []string
 }
 
+// landed records what a commit on top of w's Snapshot has returned. It passes on an error that means that nothing landed.
+func (w *Written) landed(head git.Head, err error) error {
+	if errors.Is(err, git.ErrUnsynced) {
+		w.Warnings = append(w.Warnings, err.Error())
+	} else if err != nil {
+		return err
+	}
+	if head != w.Snapshot.head {
+		w.Commit = head.Commit.String()
+	}
+	return nil
+}
+
 type busyError struct{ error }
 
 func (busyError) Is(target error) bool { return target == ErrBusy }
@@ -30,22 +43,27 @@ func (busyError) Is(target error) bool { return target == ErrBusy }
 // If change or the commit fails, nothing has changed. change may run more than
 // once, and must return the errors of Tx's methods, wrapped or not.
 func (s *Store) Update(ctx context.Context, change func(*Tx) error) (Written, error) {
+	return s.update(ctx, func() (*Snapshot, error) { return s.refresh(nil) }, change)
+}
+
+// update is Update on the Snapshots that look gives.
+func (s *Store) update(ctx context.Context, look func() (*Snapshot, error), change func(*Tx) error) (Written, error) {
 	if err := s.warmUp(); err != nil {
 		return Written{}, err
 	}
 	var w Written
 	err := s.repo.Locked(ctx, func(lock *git.Lock) (err error) {
-		w, err = s.retry(ctx, lock, change)
+		w, err = s.retry(func() (Written, error) { return s.attempt(ctx, lock, look, change) })
 		return err
 	})
 	return w, markBusy(err)
 }
 
 // retry makes attempts until one does not lose a race.
-func (s *Store) retry(ctx context.Context, lock *git.Lock, change func(*Tx) error) (Written, error) {
+func (s *Store) retry(attempt func() (Written, error)) (Written, error) {
 	const tries, patience = 10, 5 * time.Second
 	for try, began := 1, time.Now(); try <= tries || time.Since(began) < patience; try++ {
-		w, err := s.attempt(ctx, lock, change)
+		w, err := attempt()
 		if !errors.Is(err, git.ErrStale) {
 			return w, err
 		}
@@ -77,8 +95,8 @@ func markBusy(err error) error {
 	return err
 }
 
-func (s *Store) attempt(ctx context.Context, lock *git.Lock, change func(*Tx) error) (Written, error) {
-	snap, err := s.refresh(nil)
+func (s *Store) attempt(ctx context.Context, lock *git.Lock, look func() (*Snapshot, error), change func(*Tx) error) (Written, error) {
+	snap, err := look()
 	if err != nil {
 		return Written{}, err
 	}
@@ -116,14 +134,11 @@ func (s *Store) commit(ctx context.Context, lock *git.Lock, tx *Tx) (Written, er
 		if err := ctx.Err(); err != nil {
 			return Written{}, err
 		}
-		head, err := lock.Commit(ctx, plan)
-		if errors.Is(err, git.ErrUnsynced) {
-			w.Warnings = append(w.Warnings, err.Error())
-		} else if err != nil {
-			return Written{}, err
+		if snap.noWorktree {
+			return s.commitToBranch(ctx, lock, plan, w)
 		}
-		if head != snap.head {
-			w.Commit = head.Commit.String()
+		if err := w.landed(lock.Commit(ctx, plan)); err != nil {
+			return Written{}, err
 		}
 	}
 

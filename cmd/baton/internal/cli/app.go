@@ -84,6 +84,8 @@ func (a *app) run(ctx context.Context, args []string) int {
 		err = hinted{err, "Add --force to go ahead anyway."}
 	} else if errors.Is(err, board.ErrCredential) && board.CheckAgent(a.agent) != nil {
 		err = hinted{err, "If it is no secret, add --allow-secret."}
+	} else if refusal, ok := errors.AsType[*board.Error](err); ok && refusal.Batches != nil && cmd.Name() != "undo" {
+		err = hinted{err, separateCommands(cmd, refusal.Batches)}
 	}
 	code := a.exit(ctx, cmp.Or(err, a.out.Err()))
 	if a.opened != nil {

@@ -74,7 +74,7 @@ func sectionsOf(d board.Diff) (sections []section) {
 	}
 	for i, ev := range d.Events {
 		if i == 0 || ev.Action != d.Events[i-1].Action || ev.DeletionID != d.Events[i-1].DeletionID {
-			sections = append(sections, section{title: cmp.Or(titles[ev.Action], strings.ToUpper(string(ev.Action[:1]))+string(ev.Action[1:])), about: originOf(ev)})
+			sections = append(sections, section{title: cmp.Or(titles[ev.Action], strings.ToUpper(string(ev.Action[:1]))+ev.Action.Words()[1:]), about: originOf(ev)})
 		}
 		last := &sections[len(sections)-1]
 		last.events = append(last.events, ev)
@@ -89,7 +89,7 @@ func tally(d board.Diff) string {
 	for i, ev := range d.Events {
 		count++
 		if i+1 == len(d.Events) || d.Events[i+1].Action != ev.Action {
-			parts, count = append(parts, fmt.Sprint(count, " ", ev.Action)), 0
+			parts, count = append(parts, fmt.Sprint(count, " ", ev.Action.Words())), 0
 		}
 	}
 	if forced := slices.DeleteFunc(slices.Clone(d.Events), func(ev board.Event) bool { return !ev.Forced }); len(forced) > 0 {

@@ -15,6 +15,7 @@ import (
 type editOptions struct {
 	fieldFlags
 	addLabels, removeLabels []string
+	addCriteria             []string
 	clear, met, unmet       []string
 	version                 int
 	force                   bool
@@ -50,9 +51,10 @@ baton edit r7c --add-label security --clear due`,
 	}
 	flags.StringSliceVar(&opts.addLabels, "add-label", nil, "add these `LABELS` to those it has")
 	flags.StringSliceVar(&opts.removeLabels, "remove-label", nil, "remove these `LABELS`")
+	flags.StringArrayVar(&opts.addCriteria, "add-criterion", nil, "add a criterion with this `TEXT` to those it has; repeat for more")
 	flags.StringSliceVar(&opts.clear, "clear", nil, "empty these `FIELDS`, like due or depends_on")
 	metFlag(cmd, &opts.met)
-	flags.StringSliceVar(&opts.unmet, "unmet", nil, "untick criterion `N`, or all")
+	unmetFlag(cmd, &opts.unmet)
 	flags.IntVar(&opts.version, "expected-version", 0, "fail unless the task is at version `N`")
 	flags.StringVar(&opts.draft, "draft", "", "go on with the draft that was kept in `FILE`")
 	flags.StringVar(&opts.kind, "kind", "", "of a memory: its `KIND`, fact or decision")
@@ -60,6 +62,7 @@ baton edit r7c --add-label security --clear due`,
 	a.secretFlag(cmd)
 	cmd.MarkFlagsMutuallyExclusive("label", "add-label")
 	cmd.MarkFlagsMutuallyExclusive("label", "remove-label")
+	cmd.MarkFlagsMutuallyExclusive("criterion", "add-criterion")
 	completeFlag(cmd, "add-label", a.completeLabels)
 	completeFlag(cmd, "remove-label", a.completeLabels)
 	completeFlag(cmd, "clear", oneOf(schema.Clearable()...))
@@ -114,6 +117,6 @@ func runEdit(ctx context.Context, a *app, ids []string, flags *pflag.FlagSet, op
 func editByFlags(ctx context.Context, a *app, ids []string, opts editOptions) error {
 	return a.update(ctx, ids, board.UpdateRequest{
 		Met: opts.met, Unmet: opts.unmet, Fields: opts.Fields, Clear: opts.clear, AddLabels: opts.addLabels, RemoveLabels: opts.removeLabels,
-		ExpectedVersion: opts.version, Force: opts.force,
+		AddCriteria: opts.addCriteria, ExpectedVersion: opts.version, Force: opts.force,
 	}, "Edited", "No change to")
 }

@@ -9,9 +9,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
+	"baton/schema/phrase"
 )
 
 // The exit codes.
@@ -61,6 +63,31 @@ func (a *app) misuse(cmd *cobra.Command, args []string, err error) error {
 		message += "; text that starts with a dash goes after --"
 	}
 	return hinted{invalidf("%s", message), fmt.Sprintf("Usage: %s\nRun `%s --help` for more.", usage(cmd), cmd.CommandPath())}
+}
+
+// separateCommands repeats the command that was given, once for each batch of ids.
+func separateCommands(cmd *cobra.Command, batches [][]string) string {
+	var flags []string
+	cmd.Flags().Visit(func(f *pflag.Flag) {
+		values := []string{f.Value.String()}
+		if list, ok := f.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			if f.Name != "all" { // which the ids take the place of
+				flags = append(flags, "--"+f.Name+"="+phrase.ShellWord(value))
+			}
+		}
+	})
+	lines := []string{"Run these:"}
+	for _, ids := range batches {
+		words := []string{" ", cmd.CommandPath()}
+		for _, id := range ids {
+			words = append(words, phrase.ShellWord(id))
+		}
+		lines = append(lines, strings.Join(append(words, flags...), " "))
+	}
+	return strings.Join(lines, "\n")
 }
 
 type errorJSON struct {

@@ -74,7 +74,7 @@ func implied(ev board.Event, c schema.FieldChange) bool {
 	case "status":
 		return true
 	case "owner", "done_by":
-		return c.Old+c.New == ev.By
+		return c.Old+c.New == ev.By || ev.Action == schema.ActionSentBack
 	}
 	return c.Field == "reason" && c.New == "" || c.Field == "resolution" && c.New == string(ev.Action)
 }
@@ -125,13 +125,13 @@ func (a *app) printDetails(indent string, details []detail) {
 func actionOf(ev board.Event) terminal.Span {
 	switch ev.Action {
 	case schema.ActionBroken, schema.ActionRemoved, schema.ActionDeleted, schema.ActionBlocked, schema.ActionCancelled:
-		return terminal.Red.Of(string(ev.Action))
+		return terminal.Red.Of(ev.Action.Words())
 	case schema.ActionFinished, schema.ActionFiled, schema.ActionRestored:
-		return terminal.Green.Of(string(ev.Action))
+		return terminal.Green.Of(ev.Action.Words())
 	case schema.ActionTaken:
-		return terminal.Yellow.Of(string(ev.Action))
+		return terminal.Yellow.Of(ev.Action.Words())
 	}
-	return terminal.Plain.Of(string(ev.Action))
+	return terminal.Plain.Of(ev.Action.Words())
 }
 
 // fitted is text on one line, cut on a terminal to the columns that used leaves.

@@ -16,7 +16,7 @@ func TestAHugeTreeDrawsEachTaskAndFitsTheScreen(t *testing.T) {
 	const n = 1000
 	items := make([]board.Item, n)
 	for i := range items {
-		items[i] = board.Item{Task: &schema.Task{ID: strconv.Itoa(i), Title: "Step"}, Readiness: func() (bool, []string) { return false, nil }}
+		items[i] = board.Item{Task: &schema.Task{ID: strconv.Itoa(i), Title: "Step"}, Readiness: func() (bool, []string) { return false, nil }, Review: func() *board.Review { return nil }}
 		items[i].Links = func() []board.Link {
 			return []board.Link{{ID: strconv.Itoa((i + 1) % n), Waiting: true}, {ID: strconv.Itoa((i + 2) % n), Waiting: true}}
 		}

@@ -47,9 +47,10 @@ func safeJSON(data []byte) []byte {
 
 func taskJSON(it board.Item) wire.Task { return wire.Task{Item: it, SaysNotReady: true} }
 
-// partOfJSON is part of what a command prints that takes a task.
-type partOfJSON struct {
-	PartOf *board.Aim `json:"part_of,omitempty"`
+// takenJSON is part of what a command prints that takes a task.
+type takenJSON struct {
+	PartOf  *board.Aim          `json:"part_of,omitempty"`
+	Earlier []board.EarlierWork `json:"earlier_work,omitempty"`
 }
 
 func tasksJSON(items []board.Item) []wire.Task {

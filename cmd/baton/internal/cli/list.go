@@ -27,6 +27,7 @@ title, owner, due, labels, and the branch that the state comes from.`,
 		Example: `baton list
 baton list --status ready --label backend
 baton list --search "signing key" --status all
+baton list --status review
 baton list --due-before monday
 baton list --at HEAD~10
 baton list --limit 0 --json`,
@@ -64,7 +65,7 @@ baton list --limit 0 --json`,
 func filterFlags(a *app, cmd *cobra.Command, f *board.Filter) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&f.Status, "status", "s", "", "only this `STATUS`: open, in_progress, blocked, done, cancelled, ready, all or deleted")
+	flags.StringVarP(&f.Status, "status", "s", "", "only this `STATUS`: open, in_progress, blocked, review, done, cancelled, ready, all or deleted")
 	flags.StringVarP(&f.Search, "search", "S", "", "only tasks with all these `WORDS`")
 	flags.StringSliceVarP(&f.Labels, "label", "l", nil, "only tasks with all these `LABELS`")
 	flags.StringArrayVar(&f.Paths, "path", nil, "only tasks that touch this `PATH`; repeat for any of several")
@@ -75,7 +76,7 @@ func filterFlags(a *app, cmd *cobra.Command, f *board.Filter) {
 	flags.StringVar(&f.Since, "since", "", "only tasks changed since `WHEN`: 2026-09-04, yesterday, 2h")
 	completeFlag(cmd, "parent", a.completeIDs("all"))
 	a.projectFlag(cmd, "only tasks in the project `NAME`")
-	completeFlag(cmd, "status", oneOf("open", "in_progress", "blocked", "done", "cancelled", "ready", "all", "deleted"))
+	completeFlag(cmd, "status", oneOf("open", "in_progress", "blocked", "review", "done", "cancelled", "ready", "all", "deleted"))
 	completeFlag(cmd, "label", a.completeLabels)
 }
 

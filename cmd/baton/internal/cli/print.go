@@ -43,6 +43,13 @@ func (a *app) confirm(effect board.Effect, verb, id, title string) {
 	a.out.Printf("%s %s%s\n", verb, terminal.Cyan.Of(id), strings.TrimRight(" "+title, " "))
 }
 
+// confirmBranch names the branch of a commit that went to another than the caller's.
+func (a *app) confirmBranch(out board.Outcome) {
+	if out.Away && out.Commit != "" {
+		a.out.Printf("Committed on %s\n", terminal.Magenta.Of(terminal.Line(out.Branch)))
+	}
+}
+
 // printTasks prints a table of tasks. In a pipe its columns are always the same.
 func (a *app) printTasks(items []board.Item) {
 	columns := []terminal.Column{
@@ -59,12 +66,18 @@ func (a *app) printTasks(items []board.Item) {
 		columns = append(columns, terminal.Column{Name: "PARTS"})
 	}
 	t := a.out.Table(columns...)
+	var gone []string
 	for _, it := range items {
 		status, priority, due := statusOf(it), priorityOf(it.Priority), a.dueOf(it)
 		if !a.out.IsTerminal() {
 			status.Text = cmp.Or(it.Resolution, string(it.Status))
-		} else if status.Text == "done" && it.Elsewhere != nil { // its own column may not fit
+		} else if it.Achieved() && it.Deleted == nil && branchOf(it) != "" { // its own column may not fit
 			status.Text += " on " + phrase.Clip(branchOf(it), 24)
+		}
+		if r := it.Review(); r != nil && r.UpstreamGone && a.out.IsTerminal() {
+			status.Text += " (" + upstreamGone + ")"
+		} else if r != nil && r.UpstreamGone {
+			gone = append(gone, it.ID+" is in review on "+r.Branch+", whose upstream is gone")
 		}
 		if a.out.IsTerminal() && it.Priority == schema.Medium {
 			priority.Text = ""
@@ -75,12 +88,16 @@ func (a *app) printTasks(items []board.Item) {
 		cells := []terminal.Span{terminal.Cyan.Of(it.ID), status, priority, terminal.Plain.Of(it.Title), terminal.Plain.Of(workerOf(it)),
 			due, terminal.Blue.Of(strings.Join(it.Labels, ", ")), terminal.Magenta.Of(branchOf(it))}
 		if p := it.Progress(); p.Total > 0 && a.out.IsTerminal() {
-			cells = append(cells, terminal.Plain.Of(fmt.Sprintf("%d/%d", p.Done, p.Total)))
+			cells = append(cells, terminal.Plain.Of(fmt.Sprintf("%d/%d", p.Done-p.InReview, p.Total)))
 		}
 		t.Row(cells...)
 	}
 	t.Flush()
+	a.warn(gone...)
 }
+
+// upstreamGone marks a task in review whose branch the host has deleted, though the task has not landed.
+const upstreamGone = "upstream gone"
 
 // printBriefly prints tasks that are not the subject of the command, a line each.
 func printBriefly(w *terminal.Writer, items []board.Item) {
@@ -107,6 +124,10 @@ func statusOf(it board.Item) terminal.Span {
 		return terminal.Yellow.Of("in progress")
 	case it.Status == schema.Blocked:
 		return terminal.Red.Of("blocked")
+	case it.Review() != nil:
+		return terminal.Blue.Of("in review")
+	case it.SentBack():
+		return terminal.Yellow.Of("sent back")
 	case it.Status == schema.Done:
 		return terminal.Dim.Of(cmp.Or(it.Resolution, "done"))
 	case it.Deferred:
@@ -127,12 +148,14 @@ func priorityOf(p schema.Priority) terminal.Span {
 	return terminal.Dim.Of(p.String())
 }
 
-// branchOf names the other branch that a task's state comes from, if one does.
+// branchOf names the other branch that a task's state comes from, or the one on which it is in review.
 func branchOf(it board.Item) string {
-	if it.Elsewhere == nil {
-		return ""
+	if it.Elsewhere != nil {
+		return it.Elsewhere.String()
+	} else if r := it.Review(); r != nil {
+		return r.Branch
 	}
-	return it.Elsewhere.String()
+	return ""
 }
 
 // workerOf is who has a task or finished it. A hand edit may leave such a name on an open one.

@@ -53,6 +53,7 @@ baton recover --deep`,
 			default:
 				a.printLost(res.Found)
 			}
+			a.confirmBranch(res.Outcome)
 			a.warn(res.AllWarnings()...)
 			return nil
 		},
@@ -73,6 +74,7 @@ var losses = map[schema.Action]string{
 	schema.ActionFiled: "task", schema.ActionDeleted: "task", schema.ActionRemembered: "memory", schema.ActionNoted: "note",
 	schema.ActionEdited: "edit", schema.ActionRestored: "restore", schema.ActionTaken: "hold", schema.ActionFinished: "finish",
 	schema.ActionBlocked: "block", schema.ActionCancelled: "cancellation", schema.ActionReleased: "hand-back", schema.ActionReopened: "reopen",
+	schema.ActionSentBack: "sending back",
 }
 
 func (a *app) printLost(found []board.Lost) {

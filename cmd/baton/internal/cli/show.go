@@ -52,14 +52,25 @@ baton show r7c2m9qd --json`,
 func (a *app) printDetail(d board.Detail) {
 	it := d.Item
 	a.printTask(it)
+	if revised := it.Revised(); revised != nil {
+		a.heading("Changed on " + branchOf(it))
+		for _, c := range revised {
+			a.printDetails("  ", []detail{{label: c.Field + " before", text: cmp.Or(c.Old, "(none)")}, {label: c.Field + " there", text: cmp.Or(c.New, "(none)")}})
+		}
+	}
 	if d.Parent != nil {
 		a.printRelated("Part of", []board.Item{*d.Parent})
 	}
 	a.printRelated("Depends on", d.Dependencies)
 	for _, dep := range d.Dependencies {
-		if dep.Status == schema.Done && dep.Elsewhere != nil && slices.Contains(it.WaitsFor(), dep.ID) {
-			a.out.Block("  ", terminal.Yellow.Of(terminal.Line(dep.ID+" is done on "+branchOf(dep)+d.MergeAdvice)))
+		if dep.Status != schema.Done || dep.Elsewhere == nil || !slices.Contains(it.WaitsFor(), dep.ID) {
+			continue
 		}
+		why := dep.ID + " is done on " + branchOf(dep) + d.MergeAdvice
+		if dep.Review() != nil {
+			why = dep.ID + " is in review on " + branchOf(dep) + ", and counts once it has landed"
+		}
+		a.out.Block("  ", terminal.Yellow.Of(terminal.Line(why)))
 	}
 	found := wire.IDs(d.Dependencies)
 	if missing := slices.DeleteFunc(slices.Clone(it.DependsOn), func(id string) bool { return slices.Contains(found, id) }); len(missing) > 0 {
@@ -94,7 +105,9 @@ func (a *app) printFields(it board.Item) {
 	field("Due", a.dueOf(it))
 	text("Deferred", it.DeferUntil.String())
 	text("Assignee", it.Assignee)
-	if p := it.Progress(); p.Total > 0 {
+	if p := it.Progress(); p.InReview > 0 {
+		text("Parts", fmt.Sprintf("%d of %d done", p.Done-p.InReview, p.Total), fmt.Sprintf("%d in review", p.InReview))
+	} else if p.Total > 0 {
 		text("Parts", fmt.Sprintf("%d of %d done", p.Done, p.Total))
 	}
 	text("Found in", it.DiscoveredFrom)
@@ -128,7 +141,7 @@ func (a *app) stateOf(it board.Item) terminal.Span {
 	if who := workerOf(it); who != "" && it.Deleted == nil {
 		s.Text += " (" + who + ")"
 	}
-	if it.Elsewhere != nil {
+	if branchOf(it) != "" {
 		s.Text += " on " + branchOf(it)
 	}
 	if !it.Since.IsZero() && it.Status != schema.Open && it.Deleted == nil {
@@ -137,6 +150,8 @@ func (a *app) stateOf(it board.Item) terminal.Span {
 	switch {
 	case it.Lapsed:
 		s.Text += "; the hold has lapsed"
+	case it.Review() != nil && it.Review().UpstreamGone:
+		s.Text += "; not landed, and its upstream is gone"
 	case it.Landed != nil && !it.Landed():
 		s.Text += ", not landed"
 	case it.Ready():
@@ -187,6 +202,16 @@ func (a *app) printAim(aim *board.Aim) {
 		a.out.Block("  ", terminal.Plain.Of(aim.Description))
 	}
 	a.printCriteria(aim.Criteria)
+}
+
+func (a *app) printEarlier(works []board.EarlierWork) {
+	for _, work := range works {
+		title, rest, _ := strings.Cut(work.String(), "\n")
+		a.heading(title)
+		if rest != "" {
+			a.out.Block("  ", terminal.Plain.Of(rest))
+		}
+	}
 }
 
 func (a *app) printCommits(title string, commits []board.CodeCommit) {

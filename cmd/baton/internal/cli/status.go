@@ -17,7 +17,7 @@ func newStatusCmd(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status",
 		Short: "Show who is working on what",
-		Long:  "Show the agents at work, and what is held, blocked and claimed, on all branches.",
+		Long:  "Show the agents at work, and what is held, blocked, in review and claimed, on all branches.",
 		Example: `baton status
 baton status --json`,
 		Args:              argsAsInUse,
@@ -33,8 +33,8 @@ baton status --json`,
 			}
 			if a.json {
 				return a.printJSON(statusJSON{
-					st.Branch, st.Lead, wire.List(st.Agents), wire.List(st.Claims), tasksJSON(st.Held), tasksJSON(st.Blocked),
-					st.Open, st.Ready, st.Overdue, st.Done, st.Cancelled, st.Unread, wire.List(st.LoadErrors), st.Warnings, st.Remote,
+					st.Branch, st.Lead, wire.List(st.Agents), wire.List(st.Claims), tasksJSON(st.Held), tasksJSON(st.Blocked), tasksJSON(st.InReview),
+					st.Open, st.Ready, st.Overdue, len(st.InReview), st.Done, st.Cancelled, st.Unread, wire.List(st.LoadErrors), st.Warnings, st.Remote,
 				})
 			}
 			a.printStatus(st)
@@ -52,9 +52,11 @@ type statusJSON struct {
 	Claims     []board.Claim `json:"claims"`
 	Held       []wire.Task   `json:"held"`
 	Blocked    []wire.Task   `json:"blocked"`
+	Review     []wire.Task   `json:"review"`
 	Open       int           `json:"tasks_open"`
 	Ready      int           `json:"tasks_ready"`
 	Overdue    int           `json:"tasks_overdue"`
+	InReview   int           `json:"tasks_review"`
 	Done       int           `json:"tasks_done"`
 	Cancelled  int           `json:"tasks_cancelled,omitempty"`
 	Unread     int           `json:"unread"`
@@ -73,7 +75,11 @@ func (a *app) printStatus(st board.Status) {
 	if st.Cancelled > 0 {
 		cancelled = fmt.Sprintf(", %d cancelled", st.Cancelled)
 	}
-	a.out.Printf("On %s: %d unfinished (%d ready%s), %d done%s\n", terminal.Magenta.Of(cmp.Or(st.Branch, "a detached HEAD")), st.Open, st.Ready, overdue, st.Done, cancelled)
+	inReview := ""
+	if len(st.InReview) > 0 {
+		inReview = fmt.Sprintf(", %d in review", len(st.InReview))
+	}
+	a.out.Printf("On %s: %d unfinished (%d ready%s)%s, %d done%s\n", terminal.Magenta.Of(cmp.Or(st.Branch, "a detached HEAD")), st.Open, st.Ready, overdue, inReview, st.Done, cancelled)
 	if r := st.Remote; r != nil && r.Fetched.IsZero() {
 		a.out.Printf("Other machines are not shown until `baton sync` has fetched from %s\n", terminal.Plain.Of(r.Name))
 	} else if r != nil {
@@ -91,7 +97,7 @@ func (a *app) printStatus(st board.Status) {
 		if len(g.Holding) > 0 {
 			holding = "holds " + strings.Join(g.Holding, ", ")
 		}
-		place := branchOf(board.Item{Elsewhere: &board.Elsewhere{Branch: g.Branch, Machine: g.Machine}})
+		place := (&board.Elsewhere{Branch: g.Branch, Machine: g.Machine}).String()
 		return []terminal.Span{terminal.Plain.Of(g.Name), terminal.Yellow.Of(lead), terminal.Magenta.Of(place), terminal.Dim.Of(heard), terminal.Plain.Of(holding)}
 	})
 	printSection(a, "In progress", st.Held, []terminal.Column{name, rest, name, {}}, func(it board.Item) []terminal.Span {
@@ -103,6 +109,13 @@ func (a *app) printStatus(st board.Status) {
 	})
 	printSection(a, "Blocked", st.Blocked, []terminal.Column{name, rest, {Max: 24, Drop: 1}, rest}, func(it board.Item) []terminal.Span {
 		return []terminal.Span{terminal.Cyan.Of(it.ID), terminal.Plain.Of(it.Title), terminal.Plain.Of(ownerOf(it)), terminal.Red.Of(it.Reason)}
+	})
+	printSection(a, "In review", st.InReview, []terminal.Column{name, rest, {Max: 24, Drop: 2}, {Max: 40}, {Drop: 1}, {}}, func(it board.Item) []terminal.Span {
+		var mark string
+		if it.Review().UpstreamGone {
+			mark = upstreamGone
+		}
+		return []terminal.Span{terminal.Cyan.Of(it.ID), terminal.Plain.Of(it.Title), terminal.Plain.Of(it.DoneBy), terminal.Magenta.Of(branchOf(it)), terminal.Dim.Of(a.ago(it.Since)), terminal.Red.Of(mark)}
 	})
 	printSection(a, "Claims", st.Claims, []terminal.Column{rest, name, rest, {Drop: 1}}, func(c board.Claim) []terminal.Span {
 		return []terminal.Span{terminal.Blue.Of(c.Path), terminal.Plain.Of(atMachine(c.Owner, c.Machine)), terminal.Plain.Of(c.Reason), terminal.Dim.Of("until " + a.when(c.ExpiresAt))}

@@ -71,12 +71,21 @@ func newBlockCmd(a *app) *cobra.Command {
 	})
 }
 
+const reopened = "Reopened"
+
 func newReopenCmd(a *app) *cobra.Command {
-	return transition{schema.Open, "Reopened", "Already open:", "all"}.command(a, &cobra.Command{
+	return transition{schema.Open, reopened, "Already open:", "all"}.command(a, &cobra.Command{
 		Use:        "reopen ID",
 		SuggestFor: []string{"unblock", "release", "stop"},
-		Short:      "Make a held, blocked or finished task free for anyone",
-		Example: `baton reopen r7c --note "Fails again on Windows"
+		Short:      "Answer a blocked task, send a finished one back, or free a held one",
+		Long: `Make a task open again. If it is in flight on another branch, the change is
+committed there.
+
+Reopening a finished task unticks its criteria: all, or those that --unmet names.
+With --note, a task in review is sent back. Whoever finished it is told, and for
+one lease it is offered only on its branch.`,
+		Example: `baton reopen r7c --note "Use the staging vault"
+baton reopen r7c --note "Fails again on Windows" --unmet 2
 baton reopen k3v --force`,
 	})
 }
@@ -96,6 +105,9 @@ func (t transition) command(a *app, cmd *cobra.Command) *cobra.Command {
 	forceFlag(cmd, &req.Force)
 	a.secretFlag(cmd)
 	cmd.Args, cmd.ValidArgsFunction = argsAsInUse, firstArg(a.completeIDs(t.completes))
+	if t.to == schema.Open {
+		unmetFlag(cmd, &req.Unmet)
+	}
 	if t.to == schema.Done {
 		metFlag(cmd, &req.Met)
 		cmd.Flags().Lookup("force").Usage = "go ahead despite unmet criteria or checks, or another's hold"

@@ -18,8 +18,9 @@ func newUndoCmd(a *app) *cobra.Command {
 		SuggestFor: []string{"revert"},
 		Short:      "Take back what a commit did to tasks",
 		Long: `Take back what a commit did to tasks, in a new commit that keeps later changes.
-Without COMMIT it is your own last change, or with --agent that agent's, so a
-second undo is a redo. A..B, or --by and --since, take back a run of changes.
+Without COMMIT it is your own last change, or with --agent that agent's, on
+whichever branch it went to. So a second undo is a redo. A..B, or --by and
+--since, take back a run of changes.
 
 No note and no file is removed: a task that the commit filed goes to the trash.
 Where a later change collides, nothing is undone and the error says why.`,
@@ -69,5 +70,6 @@ func (a *app) printUndone(res board.Undone, dryRun bool) {
 	for _, ev := range res.Events {
 		a.printDeed(ev, actionOf(ev))
 	}
+	a.confirmBranch(res.Outcome)
 	a.warn(res.AllWarnings()...)
 }

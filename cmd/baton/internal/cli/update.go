@@ -37,25 +37,35 @@ func (a *app) update(ctx context.Context, ids []string, req board.UpdateRequest,
 	for _, it := range res.Items {
 		a.confirm(res.Effect, verb, it.ID, it.Title)
 	}
+	a.confirmBranch(res.Outcome)
 	a.warn(res.Warnings...)
 	a.printNotices(notices)
 	return nil
 }
 
+// metFlag and unmetFlag leave commas to the board, since a criterion's text may have some.
 func metFlag(cmd *cobra.Command, met *[]string) {
-	cmd.Flags().StringSliceVar(met, "met", nil, "tick criterion `N`, counted from 1, or all; repeat for more")
+	cmd.Flags().StringArrayVar(met, "met", nil, "tick criterion `N`, by its number or its text, or all; repeat for more")
+}
+
+func unmetFlag(cmd *cobra.Command, unmet *[]string) {
+	cmd.Flags().StringArrayVar(unmet, "unmet", nil, "untick criterion `N`, by its number or its text, or all; repeat for more")
 }
 
 func (a *app) printUpdate(ctx context.Context, res board.Result, verb, already string) error {
 	notices := a.notices(ctx)
 	if a.json {
-		return a.printJSON(wire.Joined{taskJSON(res.Item), outcomeOf(res.Outcome), notices, partOfJSON{res.PartOf}})
+		return a.printJSON(wire.Joined{taskJSON(res.Item), outcomeOf(res.Outcome), notices, takenJSON{res.PartOf, res.Earlier}})
 	}
 	if res.Effect != board.Changed {
 		verb = already
+	} else if verb == reopened && res.Item.SentBack() {
+		verb = "Sent back"
 	}
 	a.confirm(res.Effect, verb, res.Item.ID, res.Item.Title)
+	a.confirmBranch(res.Outcome)
 	a.printAim(res.PartOf)
+	a.printEarlier(res.Earlier)
 	a.warn(res.Warnings...) // not those about other files, which would cost more than the write
 	a.printNotices(notices)
 	return nil

@@ -164,7 +164,7 @@ func (s *story) merge(into *agent, from ...*agent) {
 
 func (s *story) sayPull(a *agent, got answer) {
 	if got.Status != "ok" {
-		lines := strings.Split(strings.NewReplacer(". ", ".\n", "; ", ";\n").Replace(got.Message), "\n")
+		lines := strings.Split(strings.NewReplacer(". ", ".\n", "; ", ";\n", " review on ", " review on\n").Replace(got.Message), "\n")
 		s.say(a, "task_pull", terminal.Plain.Of(lines[0]))
 		for _, more := range lines[1:] {
 			s.say(nil, "", terminal.Plain.Of(more))

@@ -15,9 +15,11 @@ func diverged(t *testing.T) (main, side *gittest.Repo, id string) {
 	main = gittest.New(t)
 	id = cli[task](t, main, "add", "Rotate the key", "--label", "old").ID
 	side = main.Worktree("side")
-	cli[task](t, side, "--agent", "ada", "start", id, "--note", "first, on side")
+	// Before the take, the task has no home that would get main's changes.
+	cli[task](t, side, "--agent", "ada", "note", id, "first, on side")
 	cli[task](t, main, "note", id, "second, on main")
 	cli[task](t, main, "edit", id, "--title", "Rotate the signing key")
+	cli[task](t, side, "--agent", "ada", "start", id)
 	cli[task](t, side, "--agent", "ada", "edit", id, "--priority", "high") // so that git alone could not merge it
 	cli[task](t, side, "--agent", "ada", "done", id, "--note", "third, on side")
 	return main, side, id

@@ -10,7 +10,7 @@ import (
 type inbox struct {
 	Questions cardList `json:"questions"`
 	Stalled   cardList `json:"stalled"`
-	Unlanded  cardList `json:"unlanded"`
+	InReview  cardList `json:"review"`
 }
 
 func firstCards(items []board.Item) cardList {
@@ -25,8 +25,7 @@ func (s *Server) inbox(r *request) (inbox, error) {
 	if err != nil {
 		return inbox{}, err
 	}
-	unlanded, err := s.board.List(r.Context(), r.call, board.ListRequest{Filter: board.Filter{Status: "unlanded"}, Order: board.ByRecency, Limit: maxLimit})
-	in := inbox{firstCards(st.Questions), firstCards(st.Stalled), cardList{newCards(unlanded.Items), unlanded.Total}}
+	in := inbox{firstCards(st.Questions), firstCards(st.Stalled), firstCards(st.InReview)}
 	for i := range in.Questions.Cards {
 		in.Questions.Cards[i].Reason = st.Questions[i].Reason // whole, since it is to be answered
 	}
@@ -35,5 +34,5 @@ func (s *Server) inbox(r *request) (inbox, error) {
 			Heard time.Time `json:"heard,omitzero"`
 		}{st.HeardFrom(c.ID)})
 	}
-	return in, err
+	return in, nil
 }

@@ -129,7 +129,7 @@ func (s *Server) create(r *request) (envelope, error) {
 
 func (s *Server) update(r *request) (envelope, error) {
 	var req board.UpdateRequest
-	if err := r.readChange(&req, fieldArguments(&req.Fields), arguments{"clear": &req.Clear, "unmet": (*wire.Numbers)(&req.Unmet), "duplicate_of": &req.DuplicateOf}); err != nil {
+	if err := r.readChange(&req, fieldArguments(&req.Fields), arguments{"clear": &req.Clear, "unmet": (*wire.Numbers)(&req.Unmet), "add_criteria": &req.AddCriteria, "duplicate_of": &req.DuplicateOf}); err != nil {
 		return envelope{}, err
 	}
 	// A note by itself can undo nothing, so it needs no version.

@@ -31,7 +31,7 @@ func newCard(it board.Item) card {
 	const mostLabels = 8
 	short := *it.Task
 	short.Title, short.Reason, short.Labels = phrase.Clip(it.Title, 240), phrase.Clip(it.Reason, 240), it.Labels[:min(len(it.Labels), mostLabels)]
-	it.Task = &short
+	it.Task, it.Revised = &short, func() []schema.FieldChange { return nil } // only its page shows that
 	return wire.NewTask(it).With(struct {
 		Priority string `json:"priority"`
 		Notes    int    `json:"notes,omitempty"`
@@ -66,15 +66,16 @@ func (s *Server) cards(r *request) (cardList, error) {
 }
 
 type taskPage struct {
-	Task         *schema.Task `json:"task"`
-	Card         card         `json:"card"`
-	File         string       `json:"file"`
-	Description  string       `json:"description_html"`
-	Notes        []shownNote  `json:"notes"`
-	Parent       *card        `json:"parent,omitempty"`
-	Dependencies []card       `json:"dependencies"`
-	Dependents   []card       `json:"dependents"`
-	Children     []card       `json:"children"`
+	Task         *schema.Task         `json:"task"`
+	Card         card                 `json:"card"`
+	File         string               `json:"file"`
+	Description  string               `json:"description_html"`
+	Revised      []schema.FieldChange `json:"revised,omitempty"`
+	Notes        []shownNote          `json:"notes"`
+	Parent       *card                `json:"parent,omitempty"`
+	Dependencies []card               `json:"dependencies"`
+	Dependents   []card               `json:"dependents"`
+	Children     []card               `json:"children"`
 }
 
 type shownNote struct {
@@ -95,7 +96,7 @@ func (s *Server) task(r *request) (taskPage, error) {
 	}
 	task := *d.Item.Task
 	page := taskPage{
-		Task: &task, Card: newCard(d.Item), File: d.Item.File, Description: renderMarkdown(task.Description), Notes: []shownNote{},
+		Task: &task, Card: newCard(d.Item), File: d.Item.File, Description: renderMarkdown(task.Description), Revised: d.Item.Revised(), Notes: []shownNote{},
 		Dependencies: newCards(d.Dependencies), Dependents: newCards(d.Dependents), Children: newCards(d.Children),
 	}
 	for _, n := range task.Notes[max(0, len(task.Notes)-max(0, notes)):] {

@@ -34,6 +34,19 @@ type Item struct {
 	Progress func() Progress
 	// Landed is set for a finished task, and reports whether the default branch has that finish.
 	Landed func() bool
+	// Review returns nil unless the task is done, not cancelled and not landed.
+	Review func() *Review
+	// Revised lists how the branch that has its state has changed its title, description and criteria. It is
+	// empty while that is the caller's own work in progress.
+	Revised func() []schema.FieldChange
+}
+
+// Review says where a finished task waits to land.
+type Review struct {
+	// Branch is the one that has the finish.
+	Branch string `json:"branch"`
+	// UpstreamGone means that the branch was pushed, and has since been deleted on the host.
+	UpstreamGone bool `json:"upstream_gone,omitempty"`
 }
 
 // Link is an edge of the graph of what waits for what.
@@ -50,6 +63,8 @@ type Link struct {
 type Progress struct {
 	Done  int `json:"done"`
 	Total int `json:"total"`
+	// InReview counts those of Done that have not landed.
+	InReview int `json:"in_review,omitempty"`
 }
 
 // Aim is what a parent wants, for whoever takes one of its parts.
@@ -99,6 +114,8 @@ type Outcome struct {
 	Effect Effect
 	Branch string // "" on a detached HEAD
 	Commit string // "" unless a commit was made
+	// Away means that Branch is not the caller's own, but the task's home.
+	Away bool
 	// Warnings are about the write itself.
 	Warnings []string
 	// FileWarnings, if set, names the files that need mending.

@@ -49,6 +49,7 @@ type Error struct {
 	Lead       string          // Held, despite force: who has the sole right to it
 	Candidates []string        // Invalid: the ids that a shortened id fits
 	Collisions []string        // VersionConflict, with a base: the fields that both have changed
+	Batches    [][]string      // Invalid: the ids of a call, parted so that each part has one home
 	Conflicts  []ClaimConflict // Conflict, from Claim
 
 	cause error

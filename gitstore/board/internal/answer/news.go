@@ -38,8 +38,10 @@ type TaskNews struct {
 	Notes       []schema.Note      `json:"notes,omitempty"`
 	// Related says what has become of tasks that this one depends on or is part of.
 	Related []string `json:"related,omitempty"`
-	// Status is set if the task is no longer blocked.
+	// Status is set if the task is no longer blocked, or no longer done.
 	Status string `json:"status,omitempty"`
+	// SentBackTo is the branch on which to go on, if a reviewer has sent the task back.
+	SentBackTo string `json:"sent_back_to,omitempty"`
 	// Truncated means that one value was longer than any result, and is given only in part.
 	Truncated bool `json:"truncated,omitempty"`
 }
@@ -58,6 +60,8 @@ func (c TaskNews) String() string {
 	lines := []string{c.Task + " has changed:"}
 	if c.Branch != "" {
 		lines[0] = c.Task + " has changed on " + c.Branch + ", which is not merged:"
+	} else if c.SentBackTo != "" {
+		lines[0] = c.Task + " was sent back; take it again on " + c.SentBackTo + ":"
 	}
 	var criteria string
 	for i, criterion := range c.Criteria {

@@ -19,6 +19,8 @@ type Briefing struct {
 	WaitingOn []Overlap
 	// Handoff has the last notes of the task's dependencies.
 	Handoff []Handoff
+	// Earlier is the work that has been done on the task before.
+	Earlier []EarlierWork
 	// Memories are those for the task and its paths.
 	Memories []*schema.Memory
 	// NewMemories are those of them that this board has not yet told the caller.
@@ -39,9 +41,9 @@ type Handoff struct {
 }
 
 // For is the briefing for whoever takes e.
-func For(v *view.View, told *Told, e view.Entry) Briefing {
+func For(v *view.View, told *Told, e view.Entry, earlier []EarlierWork) Briefing {
 	memories := v.MemoriesFor(e.Paths, append([]string{e.ID}, e.DependsOn...))
-	return Briefing{v.PartOf(e), OccupiedPaths(v).Overlaps(e.Paths), handoffFor(v, e), memories, told.Tell(v.Agent, memories...)}
+	return Briefing{v.PartOf(e), OccupiedPaths(v).Overlaps(e.Paths), handoffFor(v, e), earlier, memories, told.Tell(v.Agent, memories...)}
 }
 
 // Told is the memories that each agent has been given. It is safe for concurrent use.

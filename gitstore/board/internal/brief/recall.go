@@ -131,7 +131,7 @@ func recollect(v *view.View, query *search.Query, limit int, weightyToo bool) (i
 			kind = 1
 		case v.Overdue(e):
 			kind = 2
-		case !v.Ready(e):
+		case !v.Ready(e) && (!e.SentBack() || !v.Is(e.DoneBy)):
 			continue
 		}
 		r := v.Rank(e, view.ByOffer)

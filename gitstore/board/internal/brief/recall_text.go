@@ -132,6 +132,9 @@ func (t *teller) tellOne(r Recollection, d detail) string {
 	case "behind":
 		return strings.Join(append([]string{text + " (" + cmp.Or(it.Resolution, string(it.Status)) + ")"}, t.tellWork(it, d)...), "\n  ")
 	}
+	if it.SentBack() {
+		text += ", sent back: " + phrase.Clip(short(it.Reason), 300)
+	}
 	if it.Elsewhere != nil {
 		text += " [on " + short(it.Elsewhere.String()) + "]"
 	}

@@ -21,6 +21,8 @@ type surroundings struct {
 	// commits and waiting have, for the first few holds, the code commits and the unfinished dependents.
 	commits map[string][]trace.CodeCommit
 	waiting map[string][]string
+	// earlier has, for the same holds, the work on other branches.
+	earlier map[string][]EarlierWork
 }
 
 // lookAround asks git only while something is held here. What git cannot tell is left out.
@@ -33,16 +35,17 @@ func lookAround(ctx context.Context, v *view.View, traces *trace.Memo, items []R
 		s.remarks = append(s.remarks, under+", and tasks cannot be changed here until it is over")
 	}
 	if !slices.ContainsFunc(items, func(r Recollection) bool { return r.Why == "hold" }) {
-		s.remarks = append(s.remarks, WorkOnRemoteBranches(v)...)
+		s.remarks = phrase.Names(slices.Concat(s.remarks, WorkOnRemoteBranches(v), []string{v.NewBranchAdvice()}))
 		return s
 	}
 	uncommitted := v.Snap.Uncommitted(ctx)
-	s.commits, s.waiting = map[string][]trace.CodeCommit{}, map[string][]string{}
+	s.commits, s.waiting, s.earlier = map[string][]trace.CodeCommit{}, map[string][]string{}, map[string][]EarlierWork{}
 	for _, r := range items {
 		if r.Why == "hold" && len(s.commits) < mostTraced {
 			e, _ := v.Entry(r.Item.ID)
 			found, _ := traces.CommitsOf(ctx, v, e)
 			s.commits[e.ID] = nil
+			s.earlier[e.ID] = slices.DeleteFunc(EarlierWorkOn(ctx, v, e, e), func(w EarlierWork) bool { return w.Here })
 			for _, f := range found {
 				if !f.Time.Before(e.Since.Truncate(time.Second)) {
 					s.commits[e.ID] = append(s.commits[e.ID], trace.Show(v, f.Commit))
@@ -112,6 +115,9 @@ func (t *teller) tellWork(it *answer.Item, d detail) (lines []string) {
 			commits = append(commits, phrase.Commit(c.Commit)+" "+phrase.Clip(c.Subject, 72))
 		}
 		say("commits since it was taken", phrase.Some(commits))
+		for _, work := range t.earlier[it.ID] {
+			lines = append(lines, d.short(work.String()))
+		}
 	}
 	notes := schema.Said(it.Notes)
 	for i, n := range notes {

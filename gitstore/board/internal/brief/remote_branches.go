@@ -2,51 +2,81 @@ package brief
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/neighbour"
 	"baton/schema"
 	"baton/schema/phrase"
 )
 
-// WorkOnRemoteBranches names the remote-tracking branches that have unfinished tasks which the board lacks, or shows as
-// not yet taken. They are no heads, so without this a second machine would see nothing of the first one's work.
+// WorkOnRemoteBranches names the fetched branches that have unfinished tasks which are held or blocked there, or
+// which the board lacks. The branch with the latest such work comes first.
 func WorkOnRemoteBranches(v *view.View) (remarks []string) {
-	const mostRead, mostNamed = 20, 3
+	const mostNamed = 3
 	if v.Confined() {
 		return nil
 	}
-	_, upstream := v.Snap.Heads.Defaults()
-	past := v.Snap.History()
-	for _, branch := range past.RemoteBranches(mostRead) {
-		if branch.Name == upstream.Name || strings.Contains(branch.Name, "/-") || len(remarks) == mostNamed {
+	var found []remoteWork
+	for branch := range v.Snap.Heads.Branches() {
+		if !branch.Fetched {
 			continue
 		}
-		count, holders := 0, []string{}
-		for t := range past.TasksIn(branch.Commit, v.Snap.Head().Commit, func(id string) bool { _, known := v.Entry(id); return known }) {
-			e, known := v.Entry(t.ID)
-			if t.Status == schema.Done || !v.Sees(t.Project) || known && (!t.Held() || !e.Unfinished() || !t.Since.After(e.Since)) {
-				continue
-			}
-			count++
-			if t.Held() {
-				holders = append(holders, phrase.Clip(phrase.OneLine(t.Owner), 64))
-			}
+		if work := workOn(v, branch); work.count > 0 {
+			found = append(found, work)
 		}
-		if count == 0 {
-			continue
-		}
-		remark := fmt.Sprintf("%s has %s", branch.Name, phrase.Plural(count, "unfinished task"))
-		if holders = phrase.Names(holders); holders != nil {
-			remark += " (held by " + phrase.Some(holders) + ")"
-		}
-		// The name is another's text, and an agent may run the command as it is.
-		_, local, _ := strings.Cut(branch.Name, "/")
-		remark += "; to go on there: git switch " + phrase.ShellWord(local)
-		if v.Snap.Heads.HasBranch(local) {
-			remark += " && git merge " + phrase.ShellWord(branch.Name)
-		}
-		remarks = append(remarks, remark)
+	}
+	slices.SortStableFunc(found, func(a, b remoteWork) int { return b.latest.Compare(a.latest) })
+	for _, work := range found[:min(len(found), mostNamed)] {
+		remarks = append(remarks, work.remark(v))
 	}
 	return remarks
+}
+
+// remoteWork is the unfinished tasks of one fetched branch.
+type remoteWork struct {
+	branch  string
+	count   int
+	holders []string
+	latest  time.Time
+}
+
+func workOn(v *view.View, branch neighbour.Branch) remoteWork {
+	work := remoteWork{branch: branch.Name}
+	for _, id := range slices.Sorted(branch.Changed) {
+		e, known := v.Entry(id)
+		if !known {
+			e = view.FileEntry(branch.Read(id))
+		} else if !e.Heads.OnlyFetched() || e.Heads.Branch != branch.Name || e.Status == schema.Open {
+			continue
+		}
+		if e.Task == nil || !e.Unfinished() || !v.Sees(e.Project) {
+			continue
+		}
+		work.count++
+		work.latest = schema.Later(work.latest, e.UpdatedAt)
+		if e.Held() {
+			work.holders = append(work.holders, phrase.Clip(phrase.OneLine(v.Snap.Secrets().From(e.Owner)), 64))
+		}
+	}
+	return work
+}
+
+func (w remoteWork) remark(v *view.View) string {
+	remark := fmt.Sprintf("%s has %s", w.branch, phrase.Plural(w.count, "unfinished task"))
+	if holders := phrase.Names(w.holders); holders != nil {
+		remark += " (held by " + phrase.Some(holders) + ")"
+	}
+	// The name is another's text, and an agent may run the command as it is.
+	local := view.LocalName(w.branch, true)
+	if strings.HasPrefix(local, "-") {
+		return remark
+	}
+	remark += "; to go on there: git switch " + phrase.ShellWord(local)
+	if v.Snap.Heads.HasBranch(local) {
+		remark += " && git merge " + phrase.ShellWord(w.branch)
+	}
+	return remark
 }

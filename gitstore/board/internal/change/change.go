@@ -27,6 +27,7 @@ type Change struct {
 	Replayed bool
 	Warnings []string
 
+	callers string // the branch that the caller is on
 	ctx     context.Context
 	tx      *store.Tx
 	live    *live.State
@@ -55,10 +56,11 @@ type stager interface {
 	LayOut() (int, error)
 }
 
-// Run makes one attempt at rule on tx, of which v is the view. state is written only once tx has been committed.
-func Run(ctx context.Context, v *view.View, tx *store.Tx, state *live.State, rule func(*Change) error) (*Change, error) {
-	c := &Change{ctx: ctx, View: v, Files: tx, tx: tx, live: state, moved: map[string]*schema.Task{}, Shared: share.NewWrite(v.Remote, v.Snap.Pushed(v.Snap.Remote), v.Agent, v.Snap.Branch, v.Now)}
-	if err := v.CheckProject(); err != nil {
+// Run makes one attempt at rule on tx, of which v is the view. callers is the branch that the caller is on. state is
+// written only once tx has been committed.
+func Run(ctx context.Context, v *view.View, tx *store.Tx, callers string, state *live.State, rule func(*Change) error) (*Change, error) {
+	c := &Change{callers: callers, ctx: ctx, View: v, Files: tx, tx: tx, live: state, moved: map[string]*schema.Task{}, Shared: share.NewWrite(v.Remote, v.Snap.Pushed(v.Snap.Remote), v.Agent, v.Snap.Branch, v.Now)}
+	if err := v.CheckProject(); err != nil && !c.Away() { // the caller's own config has passed
 		return c, err
 	}
 	tx.Afterwards(c.rememberBranch)
@@ -103,12 +105,19 @@ func (c *Change) Describe(verb, body string, tasks ...*schema.Task) {
 
 // rememberBranch records a commit on a branch other than the default, and the tasks that it filed.
 func (c *Change) rememberBranch(w store.Written) error {
-	if w.Commit == "" || c.Snap.OnDefault() {
+	switch {
+	case w.Commit == "", c.Snap.OnDefault() && c.Branches().Latest[c.Agent].Commit == "":
 		return nil
+	case c.Snap.OnDefault():
+		return c.live.Branches.Update(func(b *live.Branches) error {
+			delete(b.Latest, c.Agent)
+			return nil
+		})
 	}
 	return c.live.Branches.Update(func(b *live.Branches) error {
+		b.SetLatest(c.Agent, live.Change{Branch: c.Snap.Branch, Commit: w.Commit})
+		b.Commit(live.Branch{Name: c.Snap.Branch, Commit: w.Commit, Base: c.Snap.Heads.Own().Base.String()}, c.filed, c.Snap.StillHas)
 		b.Tidy(w.Snapshot.Heads.HasBranch, c.Now)
-		b.Commit(c.Snap.Branch, w.Commit, c.filed)
 		return nil
 	})
 }

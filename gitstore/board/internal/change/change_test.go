@@ -40,10 +40,10 @@ func dryRun(t *testing.T, tasks map[string]string, rule func(*Change)) {
 	_, err = s.Update(t.Context(), func(tx *store.Tx) error {
 		tx.DryRun()
 		v := &view.View{
-			Permit: &permit.Permit{Caller: access.Caller{Owner: true}, Agent: "ada", Zone: time.UTC}, Resolver: (*view.Resolver).Next(nil, tx.Snapshot, nil, state.Seen.Read()),
+			Permit: &permit.Permit{Caller: access.Caller{Owner: true}, Agent: "ada", Zone: time.UTC}, Resolver: (*view.Resolver).Next(nil, tx.Snapshot, nil, state.Seen.Read(), state.Branches.Read),
 			Now: noon, Presence: state.Presence.Read(), Branches: state.Branches.Read,
 		}
-		_, err := Run(t.Context(), v, tx, state, func(c *Change) error { rule(c); return nil })
+		_, err := Run(t.Context(), v, tx, tx.Branch, state, func(c *Change) error { rule(c); return nil })
 		return err
 	})
 	if err = errors.Join(err, s.Close()); err != nil {

@@ -18,7 +18,7 @@ import (
 func (c *Change) checkFinish(e view.Entry, task *schema.Task, how leave) error {
 	c.WarnIfUncommitted("the finish")
 	var missing, cures []string
-	if unmet := c.describeUnmet(e.Heads.LaidOver(task)); unmet != "" {
+	if unmet := c.describeUnmet(e.Heads.WithLanded(task)); unmet != "" {
 		missing, cures = append(missing, unmet), append(cures, "tick with met those that hold")
 	}
 	if unchecked, err := c.describeUnchecked(); err != nil {
@@ -109,8 +109,12 @@ func (c *Change) uncommittedWork() []string {
 	if c.uncommitted == nil {
 		return nil
 	}
+	where := "this worktree"
+	if c.Away() {
+		where = "the worktree of " + c.Snap.Branch
+	}
 	found, _ := c.uncommitted() // the write stands without the warning
-	switch files, warning := found.All(), "this worktree has uncommitted work, which does not travel with "+c.travels; {
+	switch files, warning := found.All(), where+" has uncommitted work, which does not travel with "+c.travels; {
 	case files == nil:
 		return nil
 	case c.Confined() || !c.MayRead():

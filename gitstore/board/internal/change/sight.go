@@ -127,7 +127,7 @@ func (c *Change) StopIfLost(e view.Entry) error {
 // stopIfChanged refuses to finish a task that has changed since its holder last saw it.
 func (c *Change) stopIfChanged(id string) error {
 	e, ok := c.Entry(id)
-	if !ok || !c.OwnHold(e) {
+	if !ok || !c.OwnHold(e) && !e.SentBack() {
 		return nil
 	}
 	fields, news := c.Unseen(e)
@@ -144,7 +144,7 @@ func Reservation(id string) string { return "holding " + id }
 // freeClaims ends, once the write has succeeded, the claims of a hold's agent that free reports.
 func (c *Change) freeClaims(e view.Entry, free func(live.Claim) bool) {
 	goes := func(claim live.Claim) bool { return claim.Owner == e.Owner && claim.Machine == "" && free(claim) }
-	if e.Held() && slices.ContainsFunc(c.Presence.Claims, goes) {
+	if e.Held() && !e.Heads.OnlyFetched() && slices.ContainsFunc(c.Presence.Claims, goes) {
 		c.Afterwards(func() error {
 			return c.live.UpdatePresence(func(p *live.Presence, _ time.Time) error {
 				p.Claims = slices.DeleteFunc(p.Claims, goes)
@@ -154,17 +154,40 @@ func (c *Change) freeClaims(e view.Entry, free func(live.Claim) bool) {
 	}
 }
 
-// handBack records that the caller has reopened e, which it held. It frees the caller's claims on the task's
-// paths, unless another of its tasks needs them.
+// handBack records that the caller has reopened e, which it held, and frees its claims on the task's paths.
 func (c *Change) handBack(e view.Entry, task *schema.Task) {
-	since, needed := task.Since, []string{}
+	since := task.Since
+	c.see(c.Agent, e.ID, func(s *live.Sight) { s.HandedBack = since })
+	c.freePaths(e, e.Paths)
+}
+
+// freePaths ends the claims of e's holder that overlap paths, unless another of its tasks needs them.
+func (c *Change) freePaths(e view.Entry, paths []string) {
+	var needed []string
+	for _, other := range c.othersOfHolder(e) {
+		needed = append(needed, other.Paths...)
+	}
+	c.freeClaims(e, func(claim live.Claim) bool {
+		return repopath.OverlapsAny(claim.Path, paths) && !repopath.OverlapsAny(claim.Path, needed)
+	})
+}
+
+// freeClaimsOfLoser ends the claims that the holder of e, which is losing it, no longer needs. If it holds nothing
+// else, those are all but its claim to lead.
+func (c *Change) freeClaimsOfLoser(e view.Entry) {
+	if c.othersOfHolder(e) != nil {
+		c.freePaths(e, e.Paths)
+	} else {
+		c.freeClaims(e, func(claim live.Claim) bool { return claim.Path != repopath.Lead })
+	}
+}
+
+// othersOfHolder lists the other tasks that the holder of e has in this clone.
+func (c *Change) othersOfHolder(e view.Entry) (others []view.Entry) {
 	for _, other := range c.Holds() {
-		if c.OwnHold(other) && other.ID != e.ID {
-			needed = append(needed, other.Paths...)
+		if other.Owner == e.Owner && other.ID != e.ID && !other.FromAnotherClone() && !other.Heads.Forfeit && c.moved[other.ID] == nil {
+			others = append(others, other)
 		}
 	}
-	c.see(c.Agent, e.ID, func(s *live.Sight) { s.HandedBack = since })
-	c.freeClaims(e, func(claim live.Claim) bool {
-		return repopath.OverlapsAny(claim.Path, e.Paths) && !repopath.OverlapsAny(claim.Path, needed)
-	})
+	return others
 }

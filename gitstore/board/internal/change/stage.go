@@ -11,17 +11,9 @@ import (
 	"baton/schema"
 )
 
-// Draft returns this checkout's copy of e to be changed and saved.
-func (c *Change) Draft(e view.Entry) *schema.Task {
-	if e.Local != nil {
-		return e.Local.Task.Clone()
-	}
-	return e.Heads.Source.Clone()
-}
-
 // Save stages a changed draft of e as its next version.
 func (c *Change) Save(e view.Entry, task *schema.Task) error {
-	if !task.State.Equal(cmp.Or(c.moved[e.ID], c.Draft(e)).State) {
+	if !task.State.Equal(cmp.Or(c.moved[e.ID], ownCopy(e)).State) {
 		return fmt.Errorf("the state of %s was set without a transition, which is a fault in Baton", e.ID)
 	}
 	task.Version++
@@ -29,7 +21,10 @@ func (c *Change) Save(e view.Entry, task *schema.Task) error {
 	if err := c.Adopt(e); err != nil {
 		return err
 	}
-	c.warnOfHostConflict(e, task)
+	for _, branch := range e.Heads.Deleters() {
+		c.Warnf("%s", view.DeletedOn(e.ID, branch))
+	}
+	c.warnIfOutOfReach(e, task)
 	c.seeOwnEdit(e, task)
 	return c.put(task)
 }
@@ -56,7 +51,7 @@ func (c *Change) AddNote(task *schema.Task, text string) {
 func (c *Change) File(task *schema.Task, asked schema.State, note string, how leave) error {
 	task.DiscoveredFrom = c.workingOn()
 	if asked.Status != "" && asked.Status != schema.Open {
-		before, next := view.FileEntry(&record.Record{Task: task.Clone()}), c.stateFor(task.State, asked, note)
+		before, next := view.FileEntry(&record.Record{Task: task.Clone()}), c.stateFor(view.Entry{Task: task}, asked, note)
 		next.Since = c.Now
 		if err := c.Transition(view.FileEntry(nil), task, next, how); err != nil {
 			return err
@@ -157,41 +152,6 @@ func (c *Change) Adopt(e view.Entry) error {
 	if e.Status == schema.Done && !e.Remote() {
 		return answer.Errorf(answer.Invalid, "id", "%s is done on %s and not in this checkout%s", e.ID, e.Heads.Branch, c.Advice("; merge "+e.Heads.Branch+" to change it"))
 	}
-	nextTime := ", and next time land the plan first"
-	if e.Heads.OnDefault {
-		nextTime = ""
-	}
-	c.Warnf("%s was adopted from %s%s", e.ID, source.Name, c.Advice(". A git host runs no merge driver and will see the two copies as a conflict: "+
-		"merge "+source.Name+" into this branch locally before you open a pull request"+nextTime))
+	c.Warnf("%s was adopted from %s%s", e.ID, source.Name, c.Advice("; merge "+source.Name+" into "+view.BranchName(c.Snap.Branch)+" before you open a pull request"))
 	return c.tx.Adopt(source.Copy)
-}
-
-// warnOfHostConflict warns if changing e here to task will conflict where no merge driver runs.
-func (c *Change) warnOfHostConflict(e view.Entry, task *schema.Task) {
-	if e.Local == nil {
-		return
-	}
-	for _, branch := range e.Heads.Deleters() {
-		c.Warnf("%s", view.DeletedOn(e.ID, branch))
-	}
-	if c.Snap.OnLongLived() {
-		return
-	}
-	zones := schema.ZonesChanged(e.Local.Task, task)
-	if e.Heads.Ahead(schema.AllZones)+e.Heads.Rival(schema.AllZones) != "" {
-		if data, _ := c.Snap.Bytes(e.Local); !schema.InZones(data) { // if it cannot be read, the write finds out
-			zones = schema.AllZones
-		}
-	}
-	const alsoChanged = "%s was also changed on %s. A git host runs no merge driver and may see a conflict: "
-	if ahead := e.Heads.Ahead(zones); ahead != "" {
-		c.Warnf(alsoChanged+"merge %[2]s into this branch locally before you push", e.ID, ahead)
-	} else if rival := e.Heads.Rival(zones); rival != "" && c.Snap.OnDefault() {
-		c.Warnf(alsoChanged+"merge %s into %[2]s locally before its pull request", e.ID, rival, c.Snap.Branch)
-	} else if rival != "" {
-		c.Warnf(alsoChanged+"merge the default branch locally once it has that change", e.ID, rival)
-	} else if host := c.Snap.Unlanded(e.Local); host != "" {
-		c.Warnf("%s is from a plan that %s does not have yet, so branches that share the plan will conflict on a git host: "+
-			"land the plan first (`baton propose` makes a branch for it), or merge the default branch locally before you open a pull request", e.ID, host)
-	}
 }

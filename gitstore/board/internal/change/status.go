@@ -11,9 +11,9 @@ import (
 	"baton/schema/phrase"
 )
 
-// stateFor returns the state that a task in the state now gets when the caller asks for the status and
+// stateFor returns the state that now gets when the caller asks for the status and
 // resolution of asked. Transition sets its Since.
-func (c *Change) stateFor(now, asked schema.State, note string) schema.State {
+func (c *Change) stateFor(now view.Entry, asked schema.State, note string) schema.State {
 	state := schema.State{Status: asked.Status, Resolution: asked.Resolution, DuplicateOf: asked.DuplicateOf}
 	switch state.Status {
 	case schema.InProgress:
@@ -29,6 +29,11 @@ func (c *Change) stateFor(now, asked schema.State, note string) schema.State {
 			state.Reason = note
 		}
 	case schema.Open:
+		if now.SentBack() {
+			state.DoneBy, state.Reason = now.DoneBy, now.Reason
+		} else if note != "" && now.DoneBy != "" && c.InReview(now) {
+			state.DoneBy, state.Reason = now.DoneBy, note
+		}
 	}
 	return state
 }
@@ -37,7 +42,7 @@ func (c *Change) stateFor(now, asked schema.State, note string) schema.State {
 // anything. Nothing changes if e already has that state, and neither a merge of this checkout nor the remote
 // would take it away.
 func (c *Change) SetStatus(e view.Entry, task *schema.Task, asked schema.State, note string, force bool) (bool, error) {
-	next := c.stateFor(e.State, asked, note)
+	next := c.stateFor(e, asked, note)
 	firm := !c.OthersHold(e) && !e.Heads.Forfeit && !e.Heads.Contrary()
 	if view.SameState(e.State, next) && firm && c.keepState(e, note) {
 		return false, nil
@@ -76,6 +81,9 @@ func (c *Change) announce(e view.Entry, task *schema.Task) {
 					task.ID, id, phrase.Clip(phrase.OneLine(dep.Title), 80), phrase.Clip(phrase.OneLine(dep.Reason), 200)), ": "))
 			}
 		}
+		if advice := c.NewBranchAdvice(); advice != "" && c.Home(e) != c.Snap.Branch {
+			c.Warnf("%s", advice)
+		}
 		c.warnOfSharedCheckout()
 	case schema.Blocked:
 		if task.Reason == "" {
@@ -85,12 +93,14 @@ func (c *Change) announce(e view.Entry, task *schema.Task) {
 		c.seeBlock(e)
 	case schema.Done:
 		// A person on the default branch has no pull request that could be merged without this.
-		if remote := c.Snap.PushedTo(); remote != "" && (!c.Person || !c.Snap.OnDefault()) {
-			c.Warnf("push %s again: %s does not have this commit yet", c.Snap.Branch, remote)
+		if !c.Person || !c.Snap.OnDefault() {
+			c.WarnToPush()
 		}
 	case schema.Open:
 		if c.OwnHold(e) {
 			c.handBack(e, task)
+		} else if e.Achieved() {
+			c.announceReopening(e, task)
 		}
 	}
 	if c.OwnHold(e) && (task.Status == schema.Open || task.Status == schema.Blocked) {

@@ -97,10 +97,14 @@ func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 	switch {
 	case e.Remote(): // its own machine tells the old holder
 		c.Shared.End(e.ID)
+	case e.FromAnotherClone(): // and its holder finds out once it has fetched the new state
 	case c.PersonsHold(e):
 		c.tell(live.Forced(c.Agent, e.ID, e.Owner, e.Project, c.Now))
 	case !e.Heads.Forfeit:
 		c.see(e.Owner, e.ID, func(s *live.Sight) { s.Holding, s.Since, s.EndedBy, s.Project = true, e.Since, c.Agent, e.Project })
+	}
+	if !e.Remote() {
+		c.freeClaimsOfLoser(e)
 	}
 	switch {
 	case how == Granted:

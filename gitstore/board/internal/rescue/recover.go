@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"baton/gitstore/board/internal/answer"
@@ -55,12 +56,17 @@ type Lost struct {
 // Recover is the verb of that name, for a call that has begun.
 func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverRequest) (_ Recovered, err error) {
 	listing := !req.All && len(req.IDs) == 0
-	salvage, err := v.Snap.History().Salvage(ctx, func(id string) bool { return v.Snap.Record(id) != nil }, v.Branches().Deleted(v.Snap.Heads.HasBranch, v.Now), req.Deep)
+	deleted := map[string]string{}
+	for _, gone := range v.Branches().Deleted(v.Snap.StillHas, v.Now) {
+		deleted[gone.Commit] = gone.Name
+	}
+	salvage, err := v.Snap.History().Salvage(ctx, func(id string) bool { return v.Snap.Record(id) != nil }, deleted, req.Deep)
 	if err != nil {
 		return Recovered{}, answer.AsError(err)
 	}
 	var res Recovered
 	var finds []find
+	settleUnfound(s, v, salvage)
 	if listing || req.Dismiss {
 		res.Branch = v.Snap.Branch
 		if finds, err = chooseFinds(v, salvage, req.IDs); err == nil && req.Dismiss && !req.DryRun {
@@ -68,7 +74,15 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 		}
 	} else {
 		_, res.Outcome, err = s.Write(ctx, func(c *change.Change) (err error) {
-			if finds, err = chooseFinds(c.View, salvage, req.IDs); err != nil {
+			if !c.Away() { // another branch lacks other things, and gets only what the caller has asked for
+				finds, err = chooseFinds(c.View, salvage, req.IDs)
+			} else {
+				finds, err = chooseFinds(c.View, salvage, idsOf(finds))
+			}
+			if err != nil {
+				return err
+			}
+			if err := c.CommitOn(branchesFor(c, finds)); err != nil {
 				return err
 			}
 			return bringBack(ctx, c, finds, req)
@@ -84,11 +98,32 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 	return res, nil
 }
 
+// settleUnfound ends the warnings about what only looks lost, because it has landed and been changed back since.
+// They go by the files of today, and a recovery by all history.
+func settleUnfound(s *session.Session, v *view.View, salvage *history.Salvage) {
+	finds := sync.OnceValue(func() []find { return findLost(v, salvage) })
+	for _, gone := range v.Branches().Deleted(v.Snap.StillHas, v.Now) {
+		ids := slices.DeleteFunc(tasksOn(v, gone), func(id string) bool {
+			lost, _ := lostWith(v, gone, id)
+			return lost.isEmpty() || slices.ContainsFunc(finds(), func(f find) bool { return f.TaskID == id })
+		})
+		if len(ids) > 0 {
+			_ = s.Live.Branches.Update(func(b *live.Branches) error { // at worst they are named for longer
+				b.Settle(gone, ids...)
+				return nil
+			})
+		}
+	}
+}
+
 func dismiss(ctx context.Context, s *session.Session, v *view.View, finds []find) error {
 	noteDrops(ctx, s, v) // or a later call would find them anew
 	err := s.Live.Branches.Update(func(b *live.Branches) error {
 		for _, f := range finds {
 			b.Dismiss(f.TaskID, f.Commit)
+			for _, gone := range b.Deleted(v.Snap.StillHas, v.Now) {
+				b.Settle(gone, f.TaskID)
+			}
 		}
 		return nil
 	})
@@ -171,6 +206,25 @@ func findLost(v *view.View, salvage *history.Salvage) []find {
 	}
 	slices.SortFunc(finds, func(a, b find) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(a.TaskID, b.TaskID)) })
 	return finds
+}
+
+func idsOf(finds []find) (ids []string) {
+	for _, f := range finds {
+		ids = append(ids, f.TaskID)
+	}
+	return ids
+}
+
+// branchesFor says where each find is to be committed: in its task's home, if that has one.
+func branchesFor(c *change.Change, finds []find) map[string]string {
+	branches := map[string]string{}
+	for _, f := range finds {
+		branches[f.TaskID] = ""
+		if e, ok := c.Entry(f.TaskID); ok && f.now != nil && !e.Deleted {
+			branches[f.TaskID] = c.BranchFor(e, schema.State{})
+		}
+	}
+	return branches
 }
 
 func bringBack(ctx context.Context, c *change.Change, finds []find, req RecoverRequest) error {

@@ -23,7 +23,7 @@ import (
 
 // UndoRequest takes back what one commit, or several, did to tasks and memories.
 type UndoRequest struct {
-	// Commit is a revision; "" is the caller's own latest commit that changed a task or memory.
+	// Commit is a revision; "" is the caller's own latest commit that changed a task or memory, on whichever branch.
 	// Of a merge, what it brought to its first parent is undone. "A..B" is all that B has done since it left A.
 	Commit string
 	// By and Since, in the place of Commit, pick changes as in HistoryRequest.
@@ -55,6 +55,8 @@ func Undo(ctx context.Context, s *session.Session, v *view.View, req UndoRequest
 		target, err = runBy(ctx, v, req.By, req.Since)
 	case strings.Contains(name, "..") && !strings.HasPrefix(name, ":/"):
 		target, err = runBetween(ctx, v, name)
+	case name == "":
+		target, err = lastChange(ctx, v)
 	default:
 		target.rev, target.edits, err = undoTarget(ctx, v, name)
 	}
@@ -65,7 +67,7 @@ func Undo(ctx context.Context, s *session.Session, v *view.View, req UndoRequest
 	if rev.Verb == "redact" && target.name == "" {
 		return Undone{}, answer.Errorf(answer.Invalid, "commit", "%s is a redaction, which undo does not take back; name an earlier commit from `baton log`, or if the text was no secret, run `git revert %[1]s`", phrase.Commit(rev.Commit))
 	}
-	away, err := whereIs(ctx, v, rev.Commit)
+	place, err := placeOf(ctx, v, target)
 	if err != nil {
 		return Undone{}, answer.AsError(err)
 	}
@@ -74,7 +76,10 @@ func Undo(ctx context.Context, s *session.Session, v *view.View, req UndoRequest
 		res.Subject = cmp.Or(target.name, rev.Subject)
 	}
 	_, res.Outcome, err = s.Write(ctx, func(c *change.Change) error {
-		u := &undo{Change: c, run: target, req: req, away: away}
+		if err := c.CommitOn(place.branches(c, target)); err != nil {
+			return err
+		}
+		u := &undo{Change: c, run: target, req: req, away: place.advice(c)}
 		err := u.all(ctx)
 		res.Events = u.events
 		return err
@@ -145,26 +150,6 @@ func madeBy(v *view.View, rev *history.Revision) bool {
 		return false
 	}
 	return rev.Agent == message.Value(v.Agent)
-}
-
-// whereIs says where a commit can be undone. It is "" if this branch has it.
-func whereIs(ctx context.Context, v *view.View, commit string) (string, error) {
-	branches, own, err := v.Snap.History().Holders(ctx, commit)
-	switch {
-	case own || err != nil:
-		return "", err
-	case v.Confined():
-		return "it is on another branch", nil
-	case len(branches) == 0:
-		return "no local branch has that commit", nil
-	}
-	trees, err := v.Snap.Worktrees()
-	for _, w := range trees {
-		if slices.Contains(branches, w.Branch) {
-			return fmt.Sprintf("it is on %s, so run the undo in %s", w.Branch, w.Root), nil
-		}
-	}
-	return fmt.Sprintf("it is on %s, so switch to that branch and run the undo there", branches[0]), err
 }
 
 func editsOf(v *view.View, rev *history.Revision) ([]history.Edit, error) {

@@ -22,6 +22,8 @@ type run struct {
 	rev   *history.Revision
 	name  string
 	edits []history.Edit
+	// branch is set if it is the caller's last change, and went to that other branch.
+	branch string
 	// tangled has the tasks in which others' changes cannot be told apart from the run's.
 	tangled []*answer.Error
 }

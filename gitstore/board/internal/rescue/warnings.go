@@ -12,36 +12,9 @@ import (
 	"baton/schema/phrase"
 )
 
-// LossWarnings names the tasks that git has taken off the board without anyone deleting them.
+// LossWarnings names the tasks, notes and edits that git has taken off the board without anyone deleting them.
 func LossWarnings(ctx context.Context, s *session.Session, v *view.View) []string {
 	return append(droppedWarnings(ctx, s, v), goneWarnings(s, v)...)
-}
-
-// goneWarnings names the tasks that were filed in this clone and went with a deleted branch.
-func goneWarnings(s *session.Session, v *view.View) (warnings []string) {
-	gone := v.Branches().Deleted(v.Snap.Heads.HasBranch, v.Now)
-	if len(gone) == 0 {
-		return nil
-	}
-	_ = s.Live.Branches.Update(func(b *live.Branches) error { // at worst they are named for longer
-		b.Tidy(v.Snap.Heads.HasBranch, v.Now)
-		return nil
-	})
-	past, lost := v.Snap.History(), map[string][]string{}
-	for id, branch := range v.Branches().Filed {
-		if _, ok := v.Entry(id); ok || gone[branch] == "" || v.Snap.Unreadable(id) != nil {
-			continue
-		}
-		if r := past.TaskAt(gone[branch], id); r != nil && !r.Trashed && v.Sees(r.Task.Project) {
-			lost[branch] = append(lost[branch], view.Briefly(r.Task))
-		}
-	}
-	for _, branch := range slices.Sorted(maps.Keys(lost)) {
-		slices.Sort(lost[branch])
-		warnings = append(warnings, fmt.Sprintf("%s went with the deleted branch %s: %s; `baton recover` brings back what you still need, and --dismiss hides the rest",
-			phrase.Plural(len(lost[branch]), "task"), branch, phrase.Some(lost[branch])))
-	}
-	return warnings
 }
 
 // noteDrops brings up to date, and returns, the tasks that force-pushes have taken off the default branch's upstream.
@@ -80,7 +53,7 @@ func droppedWarnings(ctx context.Context, s *session.Session, v *view.View) (war
 			continue
 		}
 		if _, asked := stillHere[d.Commit]; !asked {
-			_, stillHere[d.Commit], _ = past.Holders(ctx, d.Commit)
+			stillHere[d.Commit], _ = past.Has(ctx, d.Commit)
 		}
 		if e, _ := v.Entry(id); e.Local == nil && !e.Heads.OnDefault {
 			lost = append(lost, view.Briefly(r.Task))

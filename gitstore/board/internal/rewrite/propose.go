@@ -261,7 +261,7 @@ func (p *proposing) setBranch(ctx context.Context, s *session.Session) error {
 		return err
 	}
 	return s.Live.Branches.Update(func(b *live.Branches) error {
-		b.Commit(p.Branch, p.Commit, p.filed)
+		b.Commit(live.Branch{Name: p.Branch, Commit: p.Commit}, p.filed, p.v.Snap.StillHas)
 		return nil
 	})
 }

@@ -32,6 +32,7 @@ type Clone struct {
 	checkouts map[string]*checkout // by root
 	names     map[string]string    // that this server has reserved, by the first choice
 	nameLocks []*flock.Flock
+	running   *live.Server // nil until an attached caller has called
 
 	hinted        map[string]bool // by root, the worktrees that no hint is due for
 	authorChecked atomic.Bool
@@ -82,7 +83,20 @@ func (c *Clone) Close() (err error) {
 	for _, lock := range c.nameLocks {
 		err = errors.Join(err, lock.Unlock())
 	}
+	if c.running != nil {
+		err = errors.Join(err, c.running.Stop())
+	}
 	return err
+}
+
+// server marks this process as one whose end tells that its client has gone.
+func (c *Clone) server() live.Server {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.running == nil {
+		c.running = new(c.Live.StartServer())
+	}
+	return *c.running
 }
 
 // Home is the store of the worktree that c was opened in.

@@ -30,6 +30,10 @@ type Session struct {
 	unproven bool
 	// offer is set while a change is being agreed with the remote.
 	offer *share.Offer
+	// visited are the stores of other worktrees that a write has opened.
+	visited []*store.Store
+	// unnamed means that the agent has given no name.
+	unnamed bool
 	// fetched means that this call has tried to bring the copy of the remote up to date.
 	fetched bool
 }
@@ -52,13 +56,13 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 		}
 		return nil, err
 	}
-	unnamed := s.Agent == "" || s.Agent == s.Caller.Token
+	s.unnamed = s.Agent == "" || s.Agent == s.Caller.Token
 	if s.Person {
 		s.Agent = s.PersonName()
 	} else if s.Agent == "" {
 		s.Agent = s.ownName()
 	}
-	if _, known := c.Live.Presence.Read().Agents[s.Agent]; unnamed && !known && need&access.Write == 0 {
+	if _, known := c.Live.Presence.Read().Agents[s.Agent]; s.unnamed && !known && need&access.Write == 0 {
 		return s, nil // a look by nobody in particular makes no agent
 	}
 	s.heartbeat()
@@ -88,11 +92,16 @@ func (s *Session) heartbeat() {
 		if s.Placed {
 			a.Chosen = root
 		}
+		if s.Caller.Attached {
+			a.Server, a.Unnamed = s.server().ID, s.unnamed
+		} else if s.Live.HasEnded(a.Server) { // the agent goes on without it
+			a.Server = ""
+		}
 		return a
 	}
 	old := s.Live.Presence.Read().Agents[s.Agent]
 	next := seen(old)
-	samePlace := next.Checkout == old.Checkout && next.Chosen == old.Chosen && next.Project == old.Project && next.Token == old.Token
+	samePlace := next.Checkout == old.Checkout && next.Chosen == old.Chosen && next.Project == old.Project && next.Token == old.Token && next.Server == old.Server
 	if samePlace && now.Sub(old.Heard).Abs() < heartbeatEvery {
 		return
 	}
@@ -134,8 +143,19 @@ func (s *Session) WhenDue(ctx context.Context, due func(*view.View) bool, settle
 	}
 }
 
+// viewOf returns the view of a snapshot of the call's checkout. The next one reuses what that has derived.
 func (s *Session) viewOf(snap *store.Snapshot) *view.View {
-	v := &view.View{Permit: s.Permit, Now: s.Live.Now(), Presence: s.Live.Presence.Read(), Branches: sync.OnceValue(s.Live.Branches.Read), Server: s.opts.Watch}
+	v := s.viewFrom(s.checkout.latest.Load(), snap)
+	s.checkout.latest.Store(v.Resolver)
+	return v
+}
+
+// viewFrom returns the view of any snapshot. earlier may be nil.
+func (s *Session) viewFrom(earlier *view.Resolver, snap *store.Snapshot) *view.View {
+	v := &view.View{
+		Permit: s.Permit, Root: s.Root(), Now: s.Live.Now(), Presence: s.Live.Presence.Read(),
+		Branches: sync.OnceValue(s.Live.Branches.Read), HasEnded: s.Live.HasEnded, Server: s.opts.Watch,
+	}
 	remote, seen := s.Machine.Known(snap.Remote), s.Live.Seen.Read()
 	if s.offer != nil {
 		remote, v.Now = s.offer.Known, s.offer.Now
@@ -143,8 +163,7 @@ func (s *Session) viewOf(snap *store.Snapshot) *view.View {
 	if remote != nil {
 		v.AsOf, v.Presence = remote.Ledger.Fetched, &live.Presence{Agents: v.Presence.Agents, Claims: slices.Concat(v.Presence.Claims, remote.OthersClaims(v.Now))}
 	}
-	v.Resolver = s.checkout.latest.Load().Next(snap, remote, seen)
-	s.checkout.latest.Store(v.Resolver)
+	v.Resolver = earlier.Next(snap, remote, seen, s.Live.Branches.Read)
 	return v
 }
 

@@ -18,6 +18,7 @@ import (
 // run more than once, so it keeps its side effects for afterwards. The view
 // returned is the board after the write.
 func (s *Session) Write(ctx context.Context, rule func(*change.Change) error) (*view.View, answer.Outcome, error) {
+	defer s.leave()
 	a := s.attempt(ctx, rule)
 	if a.ask.Fetch {
 		unheard := s.Machine.Sync(ctx, a.Snap.Remote, share.Wanted, true)
@@ -39,16 +40,19 @@ func (s *Session) Write(ctx context.Context, rule func(*change.Change) error) (*
 		a.Refused()
 		return nil, answer.Outcome{}, answer.AsError(a.err)
 	}
-	out := answer.Outcome{Branch: a.Snapshot.Branch, Commit: a.Commit, Warnings: slices.Concat(a.Change.Warnings, a.Written.Warnings, s.publish(ctx, a.Change), a.LateWarnings())}
+	if a.Away() && a.Commit != "" {
+		a.WarnToPush()
+	}
+	out := answer.Outcome{Branch: a.Snapshot.Branch, Commit: a.Commit, Away: a.Away(), Warnings: slices.Concat(a.Change.Warnings, a.Written.Warnings, s.publish(ctx, a.Change), a.LateWarnings())}
 	switch {
 	case a.Replayed:
 		out.Effect = answer.Replayed
 	case a.Changed:
 		out.Effect = answer.Changed
 	}
-	v := s.viewOf(a.Snapshot)
+	v := s.viewAfter(ctx, a)
 	out.FileWarnings = v.Problems
-	if out.Commit != "" {
+	if out.Commit != "" && !out.Away {
 		out.Warnings = append(out.Warnings, s.hints(v)...)
 	}
 	return v, out, nil
@@ -60,31 +64,29 @@ type attempted struct {
 	store.Written
 	// ask is what the remote must do before the attempt can stand. While it is pending, nothing has happened.
 	ask share.Ask
-	err error
+	// callers is the branch that the caller is on.
+	callers string
+	err     error
 }
 
-func (s *Session) attempt(ctx context.Context, rule func(*change.Change) error) (a attempted) {
-	a.Written, a.err = s.checkout.Update(ctx, func(tx *store.Tx) (ruleErr error) {
-		v := s.viewOf(tx.Snapshot)
-		v.AsOf, a.ask = v.Now, share.Ask{}
-		a.Change, ruleErr = change.Run(ctx, v, tx, s.Live, rule)
-		failedForGood := ruleErr != nil && answer.AsError(ruleErr).Code != answer.Held // the remote may know that a hold is over
-		if a.Shared == nil || tx.IsDryRun() || failedForGood {
-			a.Shared = nil
-			return ruleErr
-		}
-		var err error
-		if a.ask, err = a.Shared.Ask(ruleErr != nil, s.fetched, s.offer); err != nil {
-			return answer.BadField("id", err)
-		}
-		if a.ask.Pending() || ruleErr != nil {
-			tx.DryRun() // which frees the clone's lock while the remote is heard
-			return ruleErr
-		}
-		return s.Machine.Mark(v.Snap.Remote, a.Shared)
-	})
-	a.ask.Used = a.ask.Used && a.err == nil
-	return a
+// run applies rule to tx, of which v is the view, and notes in a what the remote must do first.
+func (s *Session) run(ctx context.Context, a *attempted, tx *store.Tx, v *view.View, rule func(*change.Change) error) (ruleErr error) {
+	v.AsOf, a.ask = v.Now, share.Ask{}
+	a.Change, ruleErr = change.Run(ctx, v, tx, a.callers, s.Live, rule)
+	failedForGood := ruleErr != nil && answer.AsError(ruleErr).Code != answer.Held // the remote may know that a hold is over
+	if a.Shared == nil || tx.IsDryRun() || failedForGood {
+		a.Shared = nil
+		return ruleErr
+	}
+	var err error
+	if a.ask, err = a.Shared.Ask(ruleErr != nil, s.fetched, s.offer); err != nil {
+		return answer.BadField("id", err)
+	}
+	if a.ask.Pending() || ruleErr != nil {
+		tx.DryRun() // which frees the clone's lock while the remote is heard
+		return ruleErr
+	}
+	return s.Machine.Mark(v.Snap.Remote, a.Shared)
 }
 
 // Agree lets try decide on the remote's current document, and repeats that with each newer one until try needs

@@ -153,7 +153,7 @@ func (w *Walker) isByThisClone(c history.Commit) bool {
 func (w *Walker) atTip(tip git.OID, e view.Entry, file string) evidence {
 	switch {
 	case tip != w.v.Snap.Head().Commit:
-		if there := e.Elsewhere(); there != nil && tip == w.tipOf(there.Branch) && !e.Heads.Landed {
+		if there := e.Elsewhere(); there != nil && tip == w.v.Snap.Heads.TipOf(there.Branch) && !e.Heads.Landed {
 			return shown
 		}
 		return none
@@ -168,10 +168,4 @@ func (w *Walker) atTip(tip git.OID, e view.Entry, file string) evidence {
 		return doubtful
 	}
 	return shown
-}
-
-// tipOf is "" for what is no local branch.
-func (w *Walker) tipOf(branch string) git.OID {
-	ref, _ := w.past.Repo.Ref("refs/heads/" + branch)
-	return ref.Commit
 }

@@ -38,13 +38,13 @@ func NewMemo() *Memo {
 	return &Memo{lastCode: recent.Cache[git.OID, git.OID]{Room: 64}, found: recent.Cache[string, []Found]{Room: 1024}}
 }
 
-// CommitsOf lists, newest first, e's commits on this branch, the default branch and the one that has e's state.
+// CommitsOf lists, newest first, e's commits on this branch, the default branch and those where e was worked on.
 func (m *Memo) CommitsOf(ctx context.Context, v *view.View, e view.Entry) ([]Found, error) {
 	w := OnHead(v)
 	local, upstream := v.Snap.Heads.Defaults()
 	w.tips = append(w.tips, local.Commit, upstream.Commit)
-	if there := e.Elsewhere(); there != nil {
-		w.tips = append(w.tips, w.tipOf(there.Branch))
+	for _, branch := range e.Heads.WithHistory() {
+		w.tips = append(w.tips, v.Snap.Heads.TipOf(branch))
 	}
 	key := fmt.Sprintln(e.ID, e.State, e.Version, v.Lapsed(e), v.HeldHere(e), v.Snap.Branch)
 	for _, tip := range w.tips {

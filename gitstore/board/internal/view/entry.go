@@ -32,6 +32,9 @@ func (e Entry) Unlanded() bool {
 // Remote reports whether e's state is another machine's.
 func (e Entry) Remote() bool { return e.Heads.Machine != "" }
 
+// FromAnotherClone reports whether e's state is another machine's, or one that only a fetched branch has.
+func (e Entry) FromAnotherClone() bool { return e.Remote() || e.Heads.OnlyFetched() }
+
 func FileEntry(r *record.Record) Entry {
 	if r == nil {
 		return Entry{Heads: uncontested}

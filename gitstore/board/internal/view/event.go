@@ -106,6 +106,9 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 		ev.Action, ev.By = schema.ActionFiled, now.CreatedBy
 	case !SameState(old.State, now.State):
 		ev.Action, ev.By = stateAction(old.State, now.State), cmp.Or(now.DoneBy, now.Owner)
+		if now.SentBack() {
+			ev.By = senderOf(now)
+		}
 	case len(ev.Changes)+len(ev.NotesRemoved) > 0:
 		ev.Action = schema.ActionEdited
 	case len(ev.Notes) > 0:
@@ -142,6 +145,16 @@ func IsAsImported(t *schema.Task) bool {
 	return t.Source != "" && t.Version == 1 && t.Owner == "" && !t.Since.IsZero()
 }
 
+// senderOf is who has sent t back: the author of the note that has the reason.
+func senderOf(t *schema.Task) string {
+	for _, n := range slices.Backward(t.Notes) {
+		if n.Text == t.Reason {
+			return n.By
+		}
+	}
+	return ""
+}
+
 func stateAction(old, now schema.State) schema.Action {
 	switch {
 	case now.Status == schema.InProgress:
@@ -152,6 +165,8 @@ func stateAction(old, now schema.State) schema.Action {
 		return schema.ActionCancelled
 	case now.Status == schema.Done:
 		return schema.ActionFinished
+	case now.SentBack():
+		return schema.ActionSentBack
 	case old.Status == schema.InProgress:
 		return schema.ActionReleased
 	}
@@ -188,7 +203,7 @@ func SameState(now, next schema.State) bool {
 		return false
 	case now.Status == schema.InProgress:
 		return now.Owner == next.Owner
-	case now.Status == schema.Blocked:
+	case now.Status == schema.Blocked, now.SentBack(), next.SentBack():
 		return now.Reason == next.Reason
 	}
 	return now.Resolution == next.Resolution && now.DuplicateOf == next.DuplicateOf

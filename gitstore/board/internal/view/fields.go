@@ -52,7 +52,7 @@ func checkArgument(a *schema.Argument, texts []string) error {
 func (v *View) readList(a *schema.Argument, typed, value *[]string) (err error) {
 	*typed = phrase.Names(*typed)
 	if a.Form == schema.Paths {
-		*typed, err = ReadPaths(v.Snap.Root(), *typed)
+		*typed, err = ReadPaths(v.Root, *typed)
 	}
 	*value = *typed
 	if a.Form == schema.Labels {
@@ -199,20 +199,38 @@ func CheckCriteria(task *schema.Task, req *schema.Request) error {
 	return nil
 }
 
+// criteriaNamed reads names, each of which is "all", a number or a criterion's text.
 func criteriaNamed(task *schema.Task, field string, names []string) (texts []string, err error) {
 	for _, name := range names {
+		byText := slices.IndexFunc(task.Criteria, func(text string) bool { return strings.EqualFold(phrase.OneLine(text), phrase.OneLine(name)) })
 		switch n, _ := strconv.Atoi(name); {
 		case strings.EqualFold(name, "all"):
 			texts = append(texts, task.Criteria...)
 		case n >= 1 && n <= len(task.Criteria):
 			texts = append(texts, task.Criteria[n-1])
+		case slices.Contains(task.Criteria, name):
+			texts = append(texts, name)
+		case byText >= 0:
+			texts = append(texts, task.Criteria[byText])
 		case len(task.Criteria) == 0:
 			return nil, answer.Errorf(answer.Invalid, field, "%s has no criteria to tick", task.ID)
 		default:
-			return nil, answer.Errorf(answer.Invalid, field, "%s has no criterion %q; give a number from 1 to %d, or all", task.ID, phrase.Clip(name, 40), len(task.Criteria))
+			return nil, answer.Errorf(answer.Invalid, field, "%s has no criterion %q; give a number from 1 to %d, a criterion's whole text, or all", task.ID, phrase.Clip(name, 40), len(task.Criteria))
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(task.Criteria), func(text string) bool { return !slices.Contains(texts, text) }), nil
+}
+
+// SplitNumbers parts the entries that are numbers with commas between. A text keeps its commas.
+func SplitNumbers(names []string) (split []string) {
+	for _, name := range names {
+		if strings.Trim(name, "0123456789, ") == "" {
+			split = append(split, strings.Split(name, ",")...)
+		} else {
+			split = append(split, name)
+		}
+	}
+	return phrase.Names(split)
 }
 
 // CheckText refuses bytes that a YAML file cannot hold as text.

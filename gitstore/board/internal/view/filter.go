@@ -18,7 +18,7 @@ import (
 // Filter picks tasks. What is empty does not narrow.
 type Filter struct {
 	// Status is a status in any spelling, "all" (outside the trash), "ready", "cancelled",
-	// "ended" (done or cancelled), "unlanded" (done, but not on the default branch) or "deleted". "done" is only
+	// "ended" (done or cancelled), "review" (done, but not landed) or "deleted". "done" is only
 	// what was achieved. Empty means every unfinished task, and each whose finish is on another branch and has not landed.
 	Status string
 	// Search needs every word, in the title, description, notes, labels or
@@ -81,8 +81,8 @@ func (v *View) ReadFilter(f Filter) (*matcher, error) {
 		m.status = v.Ready
 	case "cancelled", "canceled":
 		m.status = func(e Entry) bool { return !e.Deleted && e.Resolution != "" }
-	case "unlanded":
-		m.status = func(e Entry) bool { return !e.Deleted && e.Achieved() && !v.Landed(e) }
+	case "review", "in_review", "in review", "in-review":
+		m.status = v.InReview
 	case "ended":
 		m.status = func(e Entry) bool { return !e.Deleted && e.Status == schema.Done }
 	case "deleted":
@@ -90,7 +90,7 @@ func (v *View) ReadFilter(f Filter) (*matcher, error) {
 	default:
 		status, err := schema.ParseStatus(f.Status)
 		if err != nil {
-			return nil, answer.Errorf(answer.Invalid, "status", "unknown status %q; use open, in_progress, blocked, done (or completed), cancelled, all, ready or deleted", phrase.Clip(f.Status, 80))
+			return nil, answer.Errorf(answer.Invalid, "status", "unknown status %q; use open, in_progress, blocked, review, done (or completed), cancelled, all, ready or deleted", phrase.Clip(f.Status, 80))
 		}
 		m.Status, m.status = string(status), func(e Entry) bool { return !e.Deleted && e.Status == status && e.Resolution == "" }
 	}

@@ -11,8 +11,20 @@ import (
 	"baton/schema"
 )
 
-// Lapsed reports whether e's holder has been silent for its lease, or has been told that it lost the task.
-func (v *View) Lapsed(e Entry) bool { return v.LapsedAt(e, v.Now) }
+// Lapsed reports whether e's holder has been silent for its lease, has been told that it lost the task, or has
+// left this worktree.
+func (v *View) Lapsed(e Entry) bool { return v.LapsedAt(e, v.Now) || v.holderHasLeft(e) }
+
+// holderHasLeft reports whether e is held by an agent that worked in this worktree, and whose client has gone
+// away. On the default branch that counts only for a name that Baton chose. Agents with names of their own
+// share that checkout, and may start a server for each call.
+func (v *View) holderHasLeft(e Entry) bool {
+	if !e.Held() || e.Lease == 0 || e.FromAnotherClone() || v.HasEnded == nil {
+		return false
+	}
+	holder := v.Presence.Agents[e.Owner]
+	return v.Snap.IsAt(holder.Checkout) && (holder.Unnamed || !v.Snap.OnDefault()) && v.HasEnded(holder.Server)
+}
 
 // LapsedAt reports whether e's hold had lapsed at a given time, which must not be before its holder was last
 // heard from.
@@ -26,14 +38,17 @@ func (v *View) LapsedAt(e Entry, at time.Time) bool {
 		return v.Remote.Lapsed(e.ID, v.AsOf)
 	}
 	heard := v.Presence.Agents[e.Owner].Heard
-	if heard.IsZero() {
+	if heard.IsZero() || e.FromAnotherClone() {
 		heard = cmp.Or(e.Heads.Touched, e.UpdatedAt)
 	}
 	return at.Sub(schema.Later(heard, e.Since)) > e.Lease
 }
 
-// OthersHold reports whether e is held under another name or on another machine, lapsed or not.
-func (v *View) OthersHold(e Entry) bool { return e.Held() && (!v.Is(e.Owner) || e.Remote()) }
+// OthersHold reports whether e is held under another name or in another clone, lapsed or not. Agents in two
+// clones may have one name by chance, but a person's name on a fetched branch is that person's.
+func (v *View) OthersHold(e Entry) bool {
+	return e.Held() && (!v.Is(e.Owner) || e.Remote() || e.FromAnotherClone() && !v.Person)
+}
 
 // PersonsHold reports whether e is held by a person: without a lease, under a name that no agent here has used.
 func (v *View) PersonsHold(e Entry) bool {
@@ -49,7 +64,7 @@ func (v *View) OwnHold(e Entry) bool {
 // HeldHere reports whether e is held, under any name, by an agent that works in
 // this worktree. An agent that has lost its context may have lost its name too.
 func (v *View) HeldHere(e Entry) bool {
-	if e.Status != schema.InProgress || e.Remote() {
+	if e.Status != schema.InProgress || e.FromAnotherClone() {
 		return false
 	}
 	// The hold may be on a branch that the worktree has since left.
@@ -90,7 +105,7 @@ func (v *View) GuardHold(e Entry, force bool) error {
 		err.Message += "; leave a note, or take it from them with force"
 	case v.PersonsHold(e):
 		err.Message += ", a person, whatever agent you pass; leave a note, or take another task"
-	case e.Remote():
+	case e.FromAnotherClone():
 		err.Message += "; leave a note, or take another task"
 	default:
 		err.Message += fmt.Sprintf("; only if you took it yourself under that name, pass agent %q; otherwise leave a note, or take another task", e.Owner)

@@ -14,7 +14,8 @@ import (
 func (v *View) Item(e Entry) answer.Item {
 	if !v.MayRead() {
 		bare := &schema.Task{ID: e.ID, State: schema.State{Status: e.Status}, Version: e.Version}
-		return answer.Item{Task: bare, Links: func() []answer.Link { return nil }, Readiness: func() (bool, []string) { return false, nil }, Progress: func() answer.Progress { return answer.Progress{} }}
+		return answer.Item{Task: bare, Links: func() []answer.Link { return nil }, Readiness: func() (bool, []string) { return false, nil }, Progress: func() answer.Progress { return answer.Progress{} },
+			Review: func() *answer.Review { return nil }, Revised: func() []schema.FieldChange { return nil }}
 	}
 	it := answer.Item{Task: v.Masked(e.Task), File: e.path(), Lapsed: !e.Deleted && v.Lapsed(e), Overdue: v.Overdue(e), Deferred: v.Deferred(e), Elsewhere: e.Elsewhere()}
 	if !e.Due.IsZero() {
@@ -28,6 +29,8 @@ func (v *View) Item(e Entry) answer.Item {
 	}
 	it.Links = func() []answer.Link { return v.links(e) }
 	it.Progress = func() answer.Progress { return v.Progress(e) }
+	it.Review = func() *answer.Review { return v.review(e) }
+	it.Revised = func() []schema.FieldChange { return v.revised(e) }
 	if e.Status == schema.Done && !e.Deleted {
 		it.Landed = func() bool { return v.Landed(e) }
 	}

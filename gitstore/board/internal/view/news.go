@@ -57,7 +57,10 @@ func (v *View) factsOf(e Entry) (facts []fact) {
 	}
 	for _, h := range e.Heads.Others {
 		for _, f := range briefing {
-			if h.Own || h.Task == nil || h.Base.Task == nil || slices.Equal(f.of(h.Task), f.of(h.Base.Task)) || slices.Equal(f.of(h.Task), f.of(e.Task)) {
+			if f.key == "criteria" { // those that a holder is shown must bind it, and these do not
+				continue
+			}
+			if h.Own || h.Fetched || h.Task == nil || h.Base.Task == nil || slices.Equal(f.of(h.Task), f.of(h.Base.Task)) || slices.Equal(f.of(h.Task), f.of(e.Task)) {
 				continue
 			}
 			facts = append(facts, fact{mark: markOf("their "+f.key, f.of(h.Task)...), key: f.key, branch: h.Name, task: h.Task})
@@ -66,7 +69,7 @@ func (v *View) factsOf(e Entry) (facts []fact) {
 	facts = append(facts, v.relatedFacts(e.Task)...)
 	for _, n := range schema.Said(e.Notes) {
 		if !v.Is(n.By) {
-			facts = append(facts, fact{mark: markOf("n", fmt.Sprint(n.At.UnixMilli()), n.By, n.Text), key: "notes", note: n})
+			facts = append(facts, fact{mark: markOfNote(n), key: "notes", note: n})
 		}
 	}
 	return facts
@@ -79,6 +82,24 @@ func (v *View) Marks(e Entry) (marks []string) {
 	}
 	return marks
 }
+
+// MarksBeforeSendingBack returns what whoever has finished e is taken to have seen: the notes up to the finish,
+// and the fields but for the criteria. The news then has all later notes, and shows which criteria are unmet.
+func (v *View) MarksBeforeSendingBack(e Entry) (marks []string) {
+	for _, f := range v.factsOf(e) {
+		if f.key != "notes" && (f.key != "criteria" || e.Criteria == nil) {
+			marks = append(marks, f.mark)
+		}
+	}
+	for _, n := range e.Notes {
+		if !n.At.After(e.Since) {
+			marks = append(marks, markOfNote(n))
+		}
+	}
+	return marks
+}
+
+func markOfNote(n schema.Note) string { return markOf("n", fmt.Sprint(n.At.UnixMilli()), n.By, n.Text) }
 
 // AfterOwnEdit updates an agent's marks for a change from before to after that it has made itself, so that its
 // own change is not news to it.
@@ -102,7 +123,7 @@ func (v *View) AfterOwnEdit(marks []string, before, after *schema.Task) []string
 	return marks
 }
 
-// News is what an agent is told of one task that it holds or has blocked.
+// News is what an agent is told of one task that it holds, has blocked, or has had sent back.
 type News struct {
 	// Changes has first what is in force here, and then what each unmerged branch has.
 	Changes []answer.TaskNews
@@ -120,6 +141,9 @@ func (v *View) NewsOf(e Entry, room *answer.Room) News {
 		change := v.changeFor(e.ID, f)
 		if sight.Asking && e.Status != schema.Blocked && f.branch == "" {
 			change.Status = cmp.Or(e.Resolution, string(e.Status))
+		}
+		if change.Status != "" && e.SentBack() {
+			change.SentBackTo = v.BranchOf(e)
 		}
 		if !room.TakeNews(&change) {
 			news.Asking = sight.Asking

@@ -12,7 +12,7 @@ import (
 
 // Ready reports whether e is offered to whoever asks for work. To a person it is ready whoever it is assigned to.
 func (v *View) Ready(e Entry) bool {
-	if !v.Free(e) || v.Foreign(e) || e.InDoubt() || v.Deferred(e) || !v.Person && v.OthersAssignment(e) {
+	if !v.Free(e) || v.Foreign(e) || e.InDoubt() || v.Deferred(e) || v.KeptForItsBranch(e) || !v.Person && v.OthersAssignment(e) {
 		return false
 	}
 	for range v.Obstacles(e) {
@@ -24,8 +24,27 @@ func (v *View) Ready(e Entry) bool {
 // OthersAssignment reports whether e is assigned to someone other than the caller.
 // People type that name, so its letter case does not count.
 func (v *View) OthersAssignment(e Entry) bool {
-	own := strings.EqualFold(e.Assignee, v.Agent) || v.Person && strings.EqualFold(e.Assignee, live.Human)
-	return e.Assignee != "" && !own
+	assignee := v.assigneeOf(e)
+	own := strings.EqualFold(assignee, v.Agent) || v.Person && strings.EqualFold(assignee, live.Human)
+	return assignee != "" && !own
+}
+
+// assigneeOf is e's assignee, or else that of its nearest ancestor that has one. Answers are remembered, so that
+// a long line of ancestors is walked only once.
+func (v *View) assigneeOf(e Entry) string {
+	if e.Assignee != "" || e.Parent == "" {
+		return e.Assignee
+	}
+	if v.assignees == nil {
+		v.assignees = map[string]string{}
+	}
+	if _, known := v.assignees[e.Parent]; !known {
+		v.assignees[e.Parent] = "" // which ends a ring of parents
+		if parent, ok := v.Entry(e.Parent); ok {
+			v.assignees[e.Parent] = v.assigneeOf(parent)
+		}
+	}
+	return v.assignees[e.Parent]
 }
 
 // Deferred reports whether e's time has not come yet.
@@ -76,8 +95,12 @@ func (v *View) WhyNotReady(e Entry) string {
 		return "it waits for " + phrase.Some(reasons)
 	case v.WhyHeldBack(e) != "":
 		return "it is part of " + v.WhyHeldBack(e)
+	case v.OthersAssignment(e) && e.Assignee == "":
+		return "it is part of a task that is assigned to someone else"
 	case v.OthersAssignment(e):
 		return "it is assigned to " + e.Assignee
+	case v.KeptForItsBranch(e):
+		return "it was sent back to " + v.BranchOf(e) + ", which has its code"
 	}
 	return ""
 }
@@ -106,6 +129,8 @@ func (v *View) describeObstacle(id string) string {
 		return id + " (missing)"
 	case v.Hides(e.Project):
 		return "a task outside this project"
+	case v.InReview(e):
+		return fmt.Sprintf("%s (in review%s)", id, e.Where())
 	case e.Status == schema.Done:
 		return fmt.Sprintf("%s (done%s%s)", id, e.Where(), v.Advice("; merge that first"))
 	}

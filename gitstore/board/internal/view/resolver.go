@@ -26,6 +26,8 @@ type Resolver struct {
 	Seen   *live.Seen
 	Lost   map[string]map[string]time.Time
 
+	branches func() *live.Branches
+
 	mu       sync.Mutex
 	resolved map[string]Entry
 	// contested returns the tasks for which this checkout's file may not be the whole answer, because another
@@ -45,24 +47,24 @@ type Resolver struct {
 
 // Next returns the resolver for a later snapshot. It reuses the tasks that rs has resolved, unless something that
 // bears on them has changed. rs may be nil.
-func (rs *Resolver) Next(snap *store.Snapshot, remote *share.Known, seen *live.Seen) *Resolver {
+func (rs *Resolver) Next(snap *store.Snapshot, remote *share.Known, seen *live.Seen, branches func() *live.Branches) *Resolver {
 	if rs == nil || rs.Remote != remote {
-		return newResolver(snap, remote, seen)
+		return newResolver(snap, remote, seen, branches)
 	} else if rs.Snap == snap && rs.Seen == seen {
 		return rs
 	}
 	rs.mu.Lock()
 	kept := maps.Clone(rs.resolved)
 	rs.mu.Unlock()
-	next := newResolver(snap, remote, seen)
+	next := newResolver(snap, remote, seen, branches)
 	if len(kept) > 0 && slices.Equal(snap.Secrets(), rs.Snap.Secrets()) && snap.Heads.Since(rs.Snap.Heads, func(id string) { delete(kept, id) }) {
 		next.resolved = kept
 	}
 	return next
 }
 
-func newResolver(snap *store.Snapshot, remote *share.Known, seen *live.Seen) *Resolver {
-	rs := &Resolver{Snap: snap, Remote: remote, Seen: seen, Lost: seen.Lost(), resolved: map[string]Entry{}}
+func newResolver(snap *store.Snapshot, remote *share.Known, seen *live.Seen, branches func() *live.Branches) *Resolver {
+	rs := &Resolver{Snap: snap, Remote: remote, Seen: seen, Lost: seen.Lost(), branches: branches, resolved: map[string]Entry{}}
 	rs.contested = sync.OnceValue(rs.resolveAll)
 	rs.reshapedParts = sync.OnceValue(rs.findReshapedParts)
 	rs.reshaped = sync.OnceValue(func() []string { return snap.Heads.Reshaped(snap.Files) })
@@ -83,6 +85,11 @@ func (rs *Resolver) input(id string, local *record.Record, working bool) overlay
 	return in
 }
 
+// show applies package overlay to one task.
+func (rs *Resolver) show(id string, local *record.Record, working bool) *overlay.Task {
+	return overlay.Of(rs.input(id, local, working), func(head string) overlay.Work { return rs.workOn(head, id) })
+}
+
 func (rs *Resolver) resolve(id string, local *record.Record) Entry {
 	if local == nil && rs.Snap.Unreadable(id) != nil {
 		return FileEntry(nil)
@@ -91,7 +98,7 @@ func (rs *Resolver) resolve(id string, local *record.Record) Entry {
 	defer rs.mu.Unlock()
 	e, ok := rs.resolved[id]
 	if !ok || e.Local != local || !maps.Equal(e.Heads.Lost, rs.Lost[id]) {
-		t := overlay.Of(rs.input(id, local, true))
+		t := rs.show(id, local, true)
 		e = Entry{rs.Snap.Secrets().FromTask(t.Shown), local, t, t.Deleted}
 		rs.resolved[id] = e
 	}
@@ -144,7 +151,7 @@ func (rs *Resolver) Committed(id string) (Entry, bool) {
 	if !rs.Snap.IsEdited(id) {
 		return rs.Entry(id)
 	}
-	t := overlay.Of(rs.input(id, local, false))
+	t := rs.show(id, local, false)
 	return Entry{rs.Snap.Secrets().FromTask(t.Shown), local, t, t.Deleted}, t.Shown != nil
 }
 

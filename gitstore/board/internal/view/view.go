@@ -25,9 +25,13 @@ const defaultLease = time.Hour
 type View struct {
 	*permit.Permit
 	*Resolver
+	// Root is the top folder of the caller's worktree, also in a view of another branch.
+	Root     string
 	Now      time.Time
 	Presence *live.Presence
 	Branches func() *live.Branches
+	// HasEnded reports whether a server is known to be running no more. It may be nil.
+	HasEnded func(server string) bool
 	// AsOf is the time at which other machines' holds are judged. For a read it is the last fetch, since later
 	// renewals are unknown. A write can assume that there were none, because its push fails if there were.
 	AsOf time.Time
@@ -35,7 +39,8 @@ type View struct {
 	Server bool
 
 	restraints map[string]string
-	knots      *graph.Knots // of the graph waitsFor
+	assignees  map[string]string // by parent
+	knots      *graph.Knots      // of the graph waitsFor
 	urgent     map[string]schema.Priority
 }
 
@@ -169,7 +174,7 @@ func (v *View) ProjectOf(id string) (project string, ok bool) {
 
 // At returns the board that snap, which is a past commit's, shows by itself at that time.
 func (v *View) At(snap *store.Snapshot, then time.Time) *View {
-	return &View{Permit: v.Permit, Resolver: newResolver(snap, nil, new(live.Seen)), Now: then, Presence: new(live.Presence), Branches: v.Branches}
+	return &View{Permit: v.Permit, Resolver: newResolver(snap, nil, new(live.Seen), v.Branches), Root: v.Root, Now: then, Presence: new(live.Presence), Branches: v.Branches}
 }
 
 // BranchName returns a branch's name for a message, in which "" is a detached HEAD.

@@ -49,7 +49,7 @@ func viewOf(t *testing.T, tasks files) *View {
 	}
 	return &View{
 		Permit:   &permit.Permit{Caller: access.Caller{Owner: true}, Agent: "ada", Zone: time.UTC},
-		Resolver: newResolver(snap, nil, new(live.Seen)),
+		Resolver: newResolver(snap, nil, new(live.Seen), func() *live.Branches { return new(live.Branches) }),
 		Now:      noon,
 		Presence: new(live.Presence),
 		Branches: func() *live.Branches { return new(live.Branches) },

@@ -7,7 +7,6 @@ import (
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/graph"
-	"baton/gitstore/internal/overlay"
 	"baton/schema"
 )
 
@@ -91,13 +90,13 @@ func (rs *Resolver) unmet(e Entry) iter.Seq[string] {
 }
 
 // settled returns the state of e that counts for the tasks which depend on it. A finish counts once this
-// checkout has it, because only then is its code here too. A cancellation has no code, so it counts as soon as
-// it has landed.
+// checkout has it, because only then is its code here too, and for as long as the board has it too. A
+// cancellation has no code, so it counts as soon as it has landed.
 func (e Entry) settled() schema.State {
 	switch {
 	case e.Resolution != "" && e.Heads.Landed:
 		return e.State
-	case e.Local != nil:
+	case e.Local != nil && e.Status == schema.Done:
 		return e.Local.Task.State
 	}
 	return schema.State{}
@@ -236,16 +235,10 @@ func (v *View) Progress(e Entry) (p answer.Progress) {
 			if child.Status == schema.Done {
 				p.Done++
 			}
+			if v.InReview(child) {
+				p.InReview++
+			}
 		}
 	}
 	return p
-}
-
-// Landed reports whether the default branch has e's state.
-func (rs *Resolver) Landed(e Entry) bool {
-	if rs.Snap.OnDefault() && e.Heads == uncontested { // then it is the default branch's file, if that is committed
-		return !rs.Snap.IsEdited(e.ID)
-	}
-	committed := overlay.StateOf(rs.input(e.ID, e.Local, false))
-	return committed.Landed && committed.SameMove(e.State)
 }

@@ -1,15 +1,16 @@
 // One task in a column.
 import { h } from './dom.js';
-import { branch, count, deferred, due, person, priority, progress, tag, taskPath } from './format.js';
+import { branch, count, deferred, due, person, priority, progress, reviewTag, tag, taskPath } from './format.js';
 
 // here is the branch of the server's checkout. askWhere(id) is for those who cannot drag.
 export function cardElement(card, here, askWhere) {
   const who = card.owner ?? card.done_by;
   const finished = card.status === 'done';
-  const where = card.elsewhere ? branch(card.elsewhere.branch, card.elsewhere.machine) : card.status === 'in_progress' && branch(here);
+  const where = card.elsewhere ? branch(card.elsewhere.branch, card.elsewhere.machine) : (card.status === 'in_progress' || card.review) && branch(here);
   const waits = (card.waits_for?.length ?? 0) - (card.progress ? card.progress.total - card.progress.done : 0);
   const tags = [
     card.resolution && h('span.tag.overdue', {}, card.resolution === 'duplicate' ? 'Duplicate' : 'Cancelled'),
+    reviewTag(card),
     !finished && card.priority !== 'medium' && priority(card.priority),
     !finished && due(card),
     progress(card),

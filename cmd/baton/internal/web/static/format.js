@@ -9,11 +9,21 @@ export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? '' :
 
 export const dot = (status) => h('span.dot', { 'data-status': status, role: 'img', 'aria-label': statuses[status] ?? status });
 
-export const stateName = (card) => (card.deleted ? 'deleted' : card.resolution ?? card.status.replace('_', ' '));
+export function stateName(card) {
+  if (card.deleted) return 'deleted';
+  if (card.review) return 'in review';
+  return card.sent_back ? 'sent back' : card.resolution ?? card.status.replace('_', ' ');
+}
+
+export function reviewTag({ review, sent_back: sentBack }) {
+  if (review?.upstream_gone) return h('span.tag.overdue', { title: 'The host has deleted its branch, and it has not landed' }, 'In review, upstream gone');
+  return (review || sentBack) && h('span.tag.waits', {}, review ? 'In review' : 'Sent back');
+}
 
 export const tag = (kind, text) => h(`span.tag.${kind}`, { title: text }, text);
 
-export const progress = ({ progress: parts }) => parts && h('span.tag.progress', { title: 'Parts that are done' }, `${parts.done} of ${parts.total}`);
+export const progress = ({ progress: parts }) => parts && h('span.tag.progress', { title: 'Parts that are done' },
+  `${parts.done - (parts.in_review ?? 0)} of ${parts.total}`, parts.in_review && `, ${parts.in_review} in review`);
 
 export const taskLink = (card) =>
   h('a.task-link', { href: taskPath(card.id), title: card.title }, dot(card.resolution || card.deleted ? stateName(card) : card.status), h('span', { dir: 'auto' }, card.title));

@@ -44,7 +44,7 @@ function entry(event) {
     ? h('p', {}, 'description changed')
     : h('p', {}, `${c.field}: `, c.old && [h('del', {}, short(c.old)), ' '], h('ins', {}, short(c.new))));
   return h('li', {},
-    h('div.byline', {}, event.by && person(event.by), event.action, event.via && `by ${event.via}`, ago(event.at), h('code', { title: event.commit }, event.commit?.slice(0, 7))),
+    h('div.byline', {}, event.by && person(event.by), event.action.replace('_', ' '), event.via && `by ${event.via}`, ago(event.at), h('code', { title: event.commit }, event.commit?.slice(0, 7))),
     changes.map(change),
     event.reason && h('p', {}, event.reason));
 }

@@ -6,7 +6,7 @@ import { composer } from './composer.js';
 import { toastError, toastWarnings } from './dialog.js';
 import { fill, h, markdown } from './dom.js';
 import { editTask } from './editor.js';
-import { ago, branch, count, deferred, dot, due, person, priority, progress, stateName, statuses, taskLink, taskPath } from './format.js';
+import { ago, branch, count, deferred, dot, due, person, priority, progress, reviewTag, stateName, statuses, taskLink, taskPath } from './format.js';
 import { graph } from './graph.js';
 import { historyPanel } from './history.js';
 import { refresh } from './live.js';
@@ -62,6 +62,7 @@ export function taskPage(id, back) {
       fill(body,
         data.task.description ? markdown(data.description_html) : h('p.muted', {}, 'No description.'),
         criteria(data, act),
+        revised(data),
         parts(data),
         picture && h('section', {}, h('h2', {}, 'Dependencies'), picture));
       fill(notes,
@@ -100,7 +101,7 @@ function heading({ task, card }, act) {
       ],
       button('Delete', act.remove, 'button.danger')),
     !gone && (task.reason || task.resolution) && h('div.notice', {}, h('p', { dir: 'auto' },
-      task.resolution ? 'Cancelled' : 'Blocked',
+      task.resolution ? 'Cancelled' : card.sent_back ? 'Sent back' : 'Blocked',
       task.duplicate_of && [' as a duplicate of ', h('a', { href: taskPath(task.duplicate_of) }, task.duplicate_of)],
       task.reason && `: ${task.reason}`)),
   ];
@@ -108,6 +109,13 @@ function heading({ task, card }, act) {
 
 const criteria = ({ task, card }, act) => task.criteria && h('section.criteria', {}, h('h2', {}, 'Criteria'), task.criteria.map(({ text, met }, i) =>
   h('label', {}, h('input', { type: 'checkbox', checked: met, disabled: Boolean(card.deleted), 'data-focus': `criterion ${i}`, onchange: (event) => act.tick(event, i + 1) }), h('bdi', {}, text))));
+
+// What the task's branch has changed in what the task asks for, so that a reviewer sees both.
+const revised = ({ revised: changes, card }) => changes && h('section.revised', {},
+  h('h2', {}, `Changed on ${card.review?.branch ?? card.elsewhere.branch}`),
+  changes.map((c) => h('dl', {},
+    h('dt', {}, `The ${c.field} before`), h('dd', { dir: 'auto' }, c.old || '(none)'),
+    h('dt', {}, `The ${c.field} there`), h('dd', { dir: 'auto' }, c.new || '(none)'))));
 
 function parts({ card, children }) {
   const most = 50;
@@ -124,8 +132,8 @@ function factsOf({ task, card, file }, here) {
   const rows = [
     ['Id', h('code', {}, task.id)],
     [task.status === 'in_progress' ? 'Holder' : 'Owner', task.owner && [person(task.owner), ago(task.since), card.lapsed && h('span.tag.overdue', {}, 'Hold lapsed')]],
-    [task.resolution ? 'Ended by' : 'Done by', task.done_by && [person(task.done_by), ago(task.since)]],
-    ['Branch', branch(card.elsewhere?.branch ?? here, card.elsewhere?.machine)],
+    [task.resolution ? 'Ended by' : 'Done by', task.done_by && !card.sent_back && [person(task.done_by), ago(task.since)]],
+    ['Branch', [branch(card.elsewhere?.branch ?? here, card.elsewhere?.machine), reviewTag(card)]],
     ['Priority', [priority(card.priority), typeof task.priority === 'number' && String(task.priority)]],
     ['Assignee', task.assignee && person(task.assignee)],
     ['Due', due(card, true)],

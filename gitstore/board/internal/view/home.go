@@ -1,0 +1,157 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/internal/overlay"
+	"baton/schema"
+)
+
+// A task in flight has one home: the side branch that has its state, and on which this clone has worked.
+// Package overlay chooses it. Once it is finished there, the task is in review until it lands.
+
+// workOn tells, from the reflog, what this clone has done on a head. A long-lived branch is nobody's home.
+func (rs *Resolver) workOn(head, id string) (work overlay.Work) {
+	if !rs.hasDefault() || !rs.Snap.Heads.HasBranch(head) || rs.Snap.IsLongLived(head) {
+		return overlay.NoWork
+	}
+	moves := rs.Snap.MovesOf(head)
+	for _, m := range moves {
+		if strings.HasPrefix(m.Message, "commit") && strings.Contains(m.Message, " "+id) {
+			return overlay.WorkOnTask
+		} else if strings.HasPrefix(m.Message, "commit") {
+			work = overlay.OtherWork
+		}
+	}
+	if last := rs.branches().Last[head]; work == overlay.NoWork && last.Commit != "" && rs.Snap.StillHas(head, last.Commit) {
+		return overlay.OtherWork // its reflog is switched off, or has expired
+	}
+	return work
+}
+
+func (rs *Resolver) hasDefault() bool {
+	_, host := rs.Snap.Heads.Defaults()
+	return host.Name != ""
+}
+
+// AllHeads is e.Heads, and also has this checkout's own part where no other head has changed the task.
+func (rs *Resolver) AllHeads(e Entry) *overlay.Task {
+	if e.Heads == uncontested && rs.Snap.Heads.ChangedHere(e.ID) {
+		return rs.resolve(e.ID, e.Local).Heads
+	}
+	return e.Heads
+}
+
+// Home names e's home, or is "".
+func (rs *Resolver) Home(e Entry) string { return rs.AllHeads(e).Home() }
+
+// Landed reports whether the default branch has e's state.
+func (rs *Resolver) Landed(e Entry) bool {
+	switch {
+	case rs.Snap.IsEdited(e.ID):
+		committed := overlay.StateOf(rs.input(e.ID, e.Local, false))
+		return committed.Landed && committed.SameMove(e.State)
+	case rs.AllHeads(e) == uncontested:
+		return rs.hasDefault()
+	}
+	return rs.AllHeads(e).Landed
+}
+
+// InReview reports whether e is done on a side branch, and waits to land. A finish on a long-lived branch has got where it was
+// meant to go, and without a default branch there is nowhere to land.
+func (rs *Resolver) InReview(e Entry) bool {
+	if e.Deleted || !e.Achieved() || !rs.hasDefault() || rs.Landed(e) {
+		return false
+	}
+	heads := rs.AllHeads(e)
+	if e.Remote() {
+		return !rs.Snap.IsLongLived(heads.Branch)
+	}
+	return heads.Bearer != nil && !slices.ContainsFunc(heads.Bearers(), func(h *overlay.Head) bool { return rs.Snap.IsLongLived(LocalName(h.Name, h.Fetched)) })
+}
+
+// LocalName is the name that a head has as a local branch.
+func LocalName(head string, fetched bool) string {
+	if fetched {
+		_, head, _ = strings.Cut(head, "/")
+	}
+	return head
+}
+
+// BranchOf names the branch that has e's state, with its machine if that is another.
+func (rs *Resolver) BranchOf(e Entry) string {
+	heads := rs.AllHeads(e)
+	return cmp.Or(overlay.Place(heads.Branch, heads.Machine), BranchName(rs.Snap.Branch))
+}
+
+func (rs *Resolver) review(e Entry) *answer.Review {
+	if !rs.InReview(e) {
+		return nil
+	}
+	branch := rs.BranchOf(e)
+	return &answer.Review{Branch: branch, UpstreamGone: rs.Snap.Heads.HasBranch(branch) && rs.Snap.UpstreamIsGone(branch)}
+}
+
+func (rs *Resolver) revised(e Entry) []schema.FieldChange {
+	if !e.Heads.Elsewhere && !rs.InReview(e) {
+		return nil
+	}
+	changes := rs.AllHeads(e).Revised()
+	for i, c := range changes {
+		changes[i].Old, changes[i].New = rs.Snap.Secrets().From(c.Old), rs.Snap.Secrets().From(c.New)
+	}
+	return changes
+}
+
+// KeptForItsBranch reports whether e was sent back to another branch within the last lease. Only there is the
+// code that is to be mended.
+func (v *View) KeptForItsBranch(e Entry) bool {
+	if !e.SentBack() || e.Heads.Bearer == nil || v.Now.Sub(e.Since) > v.Lease() {
+		return false
+	}
+	if home := e.Heads.Home(); home != "" {
+		return home != v.Snap.Branch
+	}
+	return e.Heads.Elsewhere
+}
+
+// WaitsHere reports whether e, which is free, is work that was begun in this checkout and then sent back or
+// left by its holder.
+func (v *View) WaitsHere(e Entry) bool {
+	return (e.SentBack() || e.Held()) && (v.Snap.Branch != "" && v.Home(e) == v.Snap.Branch || v.holderHasLeft(e))
+}
+
+// BuiltOn lists the finished tasks that depend on e, directly or through each other.
+func (v *View) BuiltOn(e Entry) (built []Entry) {
+	seen := map[string]bool{e.ID: true}
+	for queue := []Entry{e}; len(queue) > 0; queue = queue[1:] {
+		for _, other := range v.Dependents(queue[0]) {
+			if other.Achieved() && !seen[other.ID] {
+				seen[other.ID], built, queue = true, append(built, other), append(queue, other)
+			}
+		}
+	}
+	return built
+}
+
+// NewBranchAdvice is for whoever is about to begin a task on a branch that has been pushed with another in
+// review. It is "" on any other branch.
+func (v *View) NewBranchAdvice() string {
+	pushed := v.Snap.PushedTo(v.Snap.Branch)
+	for branch := range v.Snap.Heads.Branches() {
+		if branch.Name != pushed {
+			continue
+		}
+		for _, id := range slices.Sorted(branch.Changed) {
+			e, ok := v.Entry(id)
+			isPushed := slices.ContainsFunc(e.Heads.Bearers(), func(h *overlay.Head) bool { return h.Name == pushed })
+			if ok && isPushed && !e.Heads.Elsewhere && v.Sees(e.Project) && v.InReview(e) {
+				return id + " is in review on " + v.Snap.Branch + ", which is pushed; start the next task on a new branch, with `git switch -c NAME`, or its commits will join that review"
+			}
+		}
+	}
+	return ""
+}
