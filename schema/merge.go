@@ -71,6 +71,12 @@ func mergeRanked(base, winner, loser *Task, lost []overruled) *Task {
 			lost = append(lost, overruled{f.key, was[i].text()})
 		}
 	}
+	if yielded.Achieved() && !merged.Achieved() && !yielded.Equal(base.State) { // the ticks of a finish that has been reopened go with it
+		merged.Met = slices.Clone(winner.Met)
+		if merged.State.Equal(loser.State) {
+			merged.Met = slices.Clone(loser.Met)
+		}
+	}
 	if winner.Receipt == base.Receipt {
 		merged.Receipt = loser.Receipt
 	}

@@ -89,7 +89,7 @@ func TestTheDefaultBranchsEditsShowOnEveryBranch(t *testing.T) {
 	equal(t, "the same value again", ok(a.try("ada", id, board.Fields{Priority: "urgent"}))(t).Effect, board.Unchanged)
 
 	refusal := a.refusesUpdate(board.Conflict, "ada", board.UpdateRequest{ID: id, Fields: board.Fields{Priority: "low"}})
-	mentions(t, []string{refusal.Message}, "merge main first")
+	mentions(t, []string{refusal.Message}, "merge main into that branch first")
 	equal(t, "another value", ok(a.try("ada", id, board.Fields{Priority: "high"}))(t).Item.Priority, schema.High)
 	equal(t, "the description was copied", strings.Contains(a.Read(it.File), "New"), false)
 }

@@ -56,7 +56,7 @@ func checkEffect(v *view.View, e view.Entry, task, wanted *schema.Task, changed 
 		case !f.Same(e.Heads.WithLanded(task), wanted):
 			ahead := e.Heads.Ahead(f)
 			return answer.Errorf(Conflict, f.Key, "%s has changed the %s of %s, and setting it back on %s could never take effect%s",
-				ahead, f.Key, e.ID, view.BranchName(v.Snap.Branch), v.Advice("; merge "+ahead+" first"))
+				ahead, f.Key, e.ID, view.BranchName(v.Snap.Branch), v.Advice("; merge "+ahead+" into that branch first"))
 		case !moves && !f.Same(e.Heads.LaidOver(task), wanted):
 			return answer.Errorf(Conflict, f.Key, "%s has changed the %s of %s, and setting it back here could never take effect; do it on that branch", e.Heads.Branch, f.Key, e.ID)
 		}

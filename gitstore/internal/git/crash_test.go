@@ -36,6 +36,8 @@ func runChild(role string) error {
 		return save(r, moveAndEdit...)
 	case "branch":
 		return moveTo(r, "refs/heads/target")
+	case "to branch":
+		return saveToBranch(r, "new")
 	case "hook":
 		return save(r, step("from a hook", ".tasks/hook", "x"))
 	case "recover":

@@ -12,7 +12,7 @@ import (
 type Branches struct {
 	// Filed has the branch of each task that was filed on another than the default.
 	Filed map[string]string `json:"filed,omitempty"`
-	// Last is by name. A deleted branch whose name has been used again is under its name, a space and its commit.
+	// Last is by name. A deleted or reset branch that has gone on with other commits is under its name, a space and its commit.
 	Last map[string]Branch `json:"last,omitempty"`
 	// Latest has the last change of each agent and person, if that went to a side branch.
 	Latest map[string]Change `json:"latest,omitempty"`
@@ -124,7 +124,7 @@ func (b *Branches) Tidy(exists func(branch string) bool, now time.Time) {
 
 func (b Branch) forgotten(now time.Time) bool { return !b.Gone.IsZero() && now.Sub(b.Gone) > KeepGone }
 
-// Deleted lists the branches that have been deleted, by name. continues is as in [Branches.Commit].
+// Deleted lists the branches that have been deleted or reset, by name. continues is as in [Branches.Commit].
 func (b *Branches) Deleted(continues func(branch, commit string) bool, now time.Time) (gone []Branch) {
 	for _, key := range slices.Sorted(maps.Keys(b.Last)) {
 		last := b.Last[key]

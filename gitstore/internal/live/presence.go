@@ -23,9 +23,9 @@ type Agent struct {
 	Project  string    `json:"project,omitempty"`
 	Token    string    `json:"token,omitempty"`       // the id of the one that it last called with
 	Lost     []Loss    `json:"lost_claims,omitempty"` // not yet told
-	// Server is the id of the [Server] that its client has started, and Unnamed means that Baton chose its name.
-	Server  string `json:"server,omitempty"`
-	Unnamed bool   `json:"unnamed,omitempty"`
+	// Servers has the id of each [Server] through which it works, and Unnamed means that Baton chose its name.
+	Servers []string `json:"servers,omitempty"`
+	Unnamed bool     `json:"unnamed,omitempty"`
 }
 
 // Loss is a claim that an agent no longer has.

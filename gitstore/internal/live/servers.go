@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"baton/gitstore/internal/inherit"
 
@@ -40,9 +41,16 @@ func (s Server) Stop() error {
 	return err
 }
 
-// HasEnded reports whether the server with an id, which may be "", is known to be running no more.
-func (s *State) HasEnded(id string) bool {
-	if id == "" {
+// HasLeft reports whether an agent has worked through servers, and all of them have ended.
+func (s *State) HasLeft(a Agent) bool { return len(a.Servers) > 0 && len(s.Running(a.Servers)) == 0 }
+
+// Running returns those of some servers that have not ended.
+func (s *State) Running(ids []string) []string {
+	return slices.DeleteFunc(slices.Clone(ids), s.hasEnded)
+}
+
+func (s *State) hasEnded(id string) bool {
+	if id == "" { // it could take no lock
 		return false
 	}
 	probe := flock.New(filepath.Join(s.servers, filepath.Base(id)), flock.SetFlag(os.O_RDONLY))

@@ -23,7 +23,7 @@ const (
 //  1. A branch that this clone has worked on comes first, and is the task's home.
 //  2. Then the copy with the most changes, which is where the task was changed last.
 //  3. Of equal copies, as on stacked branches, the one on which the task was committed.
-func (t *Task) findBearer(workOn func(head string) Work) {
+func (t *Task) findBearer() {
 	if t.Landed || t.Machine != "" {
 		return
 	}
@@ -33,8 +33,8 @@ func (t *Task) findBearer(workOn func(head string) Work) {
 			continue
 		}
 		t.bearers = append(t.bearers, h)
-		if workOn != nil && !h.Fetched {
-			work[h] = workOn(h.Name)
+		if !h.Fetched {
+			work[h] = t.workOn(h.Name)
 		}
 	}
 	if t.bearers == nil {
@@ -65,6 +65,33 @@ func (t *Task) OnlyFetched() bool {
 // WithBearers returns own with the changes that come with the state from another head: all of a home's, and only
 // the ticks of any other. It returns own itself if there are none.
 func (t *Task) WithBearers(own *schema.Task) *schema.Task {
+	own = t.withChangesOfBearer(own)
+	// Ticks that were made under a state which has been overtaken give way to those of the present one.
+	here := t.Here
+	if here.Task == nil || here.has(t.State) || !here.Achieved() && here.sameState(t.HereBase) {
+		return own
+	}
+	switch {
+	case t.Bearer != nil:
+		return withTicks(own, t.Bearer.Met)
+	case t.Landed:
+		return withTicks(own, t.landed.Met)
+	case !t.Achieved(): // another machine has the state, and ticks are not shared
+		return withTicks(own, nil)
+	}
+	return own
+}
+
+// withTicks returns task, or a copy of it that has those ticks.
+func withTicks(task *schema.Task, met []string) *schema.Task {
+	if !slices.Equal(task.Met, met) {
+		task = new(*task)
+		task.Met = met
+	}
+	return task
+}
+
+func (t *Task) withChangesOfBearer(own *schema.Task) *schema.Task {
 	b := t.Bearer
 	if b == nil || b.Own {
 		return own
@@ -125,19 +152,37 @@ func checklist(t *schema.Task) string {
 	return strings.Join(lines, "\n")
 }
 
-// Worked lists the side heads on which the task has been given a state that the default branch has not overtaken,
-// the latest first. Of several with one state it lists one.
+// Worked lists the side heads that have work on the task which has not landed, the latest first. It leaves out
+// those that only have a copy of another's work, as a stacked branch and a pushed one do.
 func (t *Task) Worked() (heads []*Head) {
-	for _, h := range slices.Concat([]*Head{t.Bearer}, t.candidates) {
-		if h == nil || h == t.main || h.Since.IsZero() {
+	for _, h := range slices.Concat([]*Head{t.Bearer}, t.candidates, t.void) {
+		if h == nil || h == t.main || h.Since.IsZero() || t.hasLanded(h) {
 			continue
 		}
-		if !slices.ContainsFunc(heads, func(other *Head) bool { return other.has(h.State) }) && !t.landed.has(h.State) {
+		isCopy := func(other *Head) bool { return other.has(h.State) || h.Fetched && other.Name == h.LocalName() }
+		if !slices.ContainsFunc(heads, isCopy) && (h == t.Bearer || h.Fetched || t.workOn(h.Name) != OtherWork) {
 			heads = append(heads, h)
 		}
 	}
 	slices.SortStableFunc(heads, func(a, b *Head) int { return b.Since.Compare(a.Since) })
 	return heads
+}
+
+// hasLanded reports whether the default branch has had a head's work. If its state has moved on since, only its
+// count of changes tells. What it has sent back has never landed.
+func (t *Task) hasLanded(h *Head) bool {
+	if t.landed.Task == nil || t.landed.SentBack() {
+		return t.landed.has(h.State)
+	}
+	return t.landed.has(h.State) || slices.Contains(t.void, h) && (t.landed.Status == schema.Done || t.landed.Version > h.Version)
+}
+
+// LocalName is the name that h has as a local branch.
+func (h *Head) LocalName() string {
+	if _, name, _ := strings.Cut(h.Name, "/"); h.Fetched {
+		return name
+	}
+	return h.Name
 }
 
 // WithHistory names the other heads whose commits belong to the task's history: those that it was worked on, and

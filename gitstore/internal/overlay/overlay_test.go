@@ -206,7 +206,7 @@ func TestOf(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got *seen
-			if task := Of(c.in, nil); task.Shown != nil {
+			if task := Of(c.in, func(string) Work { return NoWork }); task.Shown != nil {
 				got = &seen{Title: task.Shown.Title, Priority: task.Shown.Priority, Deleted: task.Deleted, DeletedOn: task.DeletedOn, Deleters: task.Deleters(), Overruled: task.Overruled()}
 				for _, n := range task.Shown.Notes {
 					got.Notes = strings.TrimSpace(got.Notes + " " + n.Text + "@" + n.Branch)

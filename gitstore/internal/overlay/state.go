@@ -26,8 +26,8 @@ type Verdict struct {
 	// Floor is what a new since must be later than.
 	Floor time.Time
 
-	main, winner *Head // nil if there is none
-	candidates   []*Head
+	main, winner     *Head // nil if there is none
+	candidates, void []*Head
 }
 
 // StateOf returns a task's state:
@@ -47,12 +47,11 @@ func StateOf(in Input) Verdict {
 	if v.main != nil && v.main.Task != nil {
 		v.candidates = append(v.candidates, v.main)
 	}
-	var void []*Head
 	for i := range in.Others {
 		switch h := &in.Others[i]; {
 		case h.Task == nil || !h.changed(): // 1
 		case h.void(v.main): // 2
-			void = append(void, h)
+			v.void = append(v.void, h)
 		default:
 			v.candidates = append(v.candidates, h)
 		}
@@ -60,7 +59,7 @@ func StateOf(in Input) Verdict {
 
 	pool := v.candidates
 	if len(pool) == 0 { // the default branch has removed the task, and the heads that still have it must agree too
-		pool = append(void, lastStates(in)...)
+		pool = slices.Concat(v.void, lastStates(in))
 	}
 	if v.winner = latest(pool); v.winner != nil { // 3
 		v.State, v.Known, v.Branch = v.winner.State, true, v.winner.Name

@@ -29,6 +29,7 @@ type Task struct {
 	DeletedOn string
 
 	bearers []*Head
+	workOn  func(head string) Work
 	landed  Copy // what the default branch and its upstream say together
 }
 
@@ -41,13 +42,13 @@ type Task struct {
 //     Over those go the fields that its home has changed, or without a home the ticks of the head that has the state.
 //   - It is deleted if this checkout or the default branch has it in the trash, unless this checkout has restored it since.
 //
-// workOn tells what this clone has done on a local head. Nil means nothing on any.
+// workOn tells what this clone has done on a local head.
 func Of(in Input, workOn func(head string) Work) *Task {
-	t := &Task{Verdict: StateOf(in), Input: in}
+	t := &Task{Verdict: StateOf(in), Input: in, workOn: workOn}
 	if t.OnDefault = t.main != nil && t.main.Task != nil; t.OnDefault {
 		t.landed = landed(in.Defaults, t.main)
 	}
-	t.findBearer(workOn)
+	t.findBearer()
 	own := in.Here.Task
 	if own == nil {
 		if t.Source = t.source(); t.Source == nil {
@@ -109,7 +110,11 @@ func (t *Task) WithLanded(own *schema.Task) *schema.Task {
 	if t.landed.Task == nil || t.Here.Task == nil {
 		return own
 	}
-	return schema.LayOver(t.HereBase.Task, own, t.landed.Task)
+	laid := schema.LayOver(t.HereBase.Task, own, t.landed.Task)
+	if t.landed.Achieved() && !t.Landed { // that finish has been overtaken, and its ticks with it
+		return withTicks(laid, own.Met)
+	}
+	return laid
 }
 
 func (t *Task) addNotes() {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
@@ -103,12 +104,23 @@ func (s *Snapshot) MovesOf(branch string) []git.Move {
 	return moves.([]git.Move)
 }
 
-// StillHas reports whether a local branch on which a commit was made is still there, and is not a new one of that name.
+// StillHas reports whether a local branch on which a commit was made goes on from there. It does not if it has
+// been deleted, made anew or reset since.
 func (s *Snapshot) StillHas(branch, commit string) bool {
 	if !s.Heads.HasBranch(branch) || s.Heads.TipOf(branch).String() == commit {
 		return s.Heads.HasBranch(branch)
 	}
-	moves := s.MovesOf(branch)
-	isNew := len(moves) > 0 && moves[0].Old == ""
-	return !isNew || slices.ContainsFunc(moves, func(m git.Move) bool { return m.New.String() == commit })
+	for _, m := range slices.Backward(s.MovesOf(branch)) {
+		if m.New.String() == commit {
+			break
+		} else if m.Old == "" || m.Old != m.New && (strings.HasPrefix(m.Message, "reset:") || strings.HasPrefix(m.Message, "branch: Reset")) {
+			return false
+		}
+	}
+	return true
+}
+
+// WasReset reports whether a local branch which no longer has a commit is the one that it was made on.
+func (s *Snapshot) WasReset(branch, commit string) bool {
+	return s.Heads.HasBranch(branch) && slices.ContainsFunc(s.MovesOf(branch), func(m git.Move) bool { return m.New.String() == commit })
 }

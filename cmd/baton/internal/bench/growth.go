@@ -17,8 +17,8 @@ type shape struct {
 	size int // it is also measured at ten times that
 	// grow adds n of them to a board of 1,000 tasks, and returns the id of the task that they bear on most.
 	grow func(g *grown, n int) string
-	// flat means that listing, noting and taking may not grow with it.
-	flat bool
+	// most, unless 0, is how many times as long listing, noting and taking may take at the larger size.
+	most float64
 }
 
 var shapes = []shape{
@@ -57,7 +57,8 @@ var shapes = []shape{
 		}
 		return id
 	}},
-	{name: "Commits", size: 5000, flat: true, grow: func(g *grown, n int) string {
+	{name: "Fetched branches", size: 200, most: 2, grow: (*grown).fetch},
+	{name: "Commits", size: 5000, most: 1.5, grow: func(g *grown, n int) string {
 		// Each edits a priority, so that the board stays as large as it was.
 		for i, from := 0, "main^0"; i < n; i, from = i+1, "" {
 			t := g.tasks[g.IntN(len(g.tasks))]
@@ -128,6 +129,28 @@ func (g *grown) branch(n int) string {
 	return shared.ID
 }
 
+// fetch makes n remote-tracking branches, each from another commit of main. Half have only code. Of the rest,
+// nine in ten finished a task and were squashed, and the others are in review.
+func (g *grown) fetch(n int) string {
+	from := "main^0"
+	for i := range n {
+		name := fmt.Sprint("refs/remotes/origin/topic/", i)
+		g.script.write(name, from, "Code", fmt.Sprint("code", i), nil)
+		if i%2 == 0 {
+			from = g.script.write("refs/heads/main", from, "Code", "code", fmt.Append(nil, i))
+			continue
+		}
+		t := g.tasks[2+i/2%(len(g.tasks)-102)] // so that some stay ready
+		t.State, t.Version = schema.State{Status: schema.Done, DoneBy: "agent", Since: g.script.now()}, t.Version+1
+		g.script.write(name, "", "Finish", taskPath(t.ID), must(schema.RenderTask(nil, t)))
+		if i/2%10 != 0 {
+			from = g.script.commit("main", from, "finish", t)
+		}
+	}
+	fmt.Fprintf(&g.script, "reset refs/remotes/origin/main\nfrom %s\n", from)
+	return g.tasks[1].ID
+}
+
 // line is a command's arguments for its ith run.
 func (g *grown) line(command string, i int) []string {
 	return strings.Fields(strings.NewReplacer("ID", g.id, "AGENT", fmt.Sprint("agent", i)).Replace(command))
@@ -152,9 +175,9 @@ func (b *bench) peakMB(g *grown, commands []string) (peak float64) {
 }
 
 func (b *bench) growth() {
-	// The first three are those that a flat shape may not slow.
+	// The first three are those to which a shape may set its own limit.
 	commands := []string{"list", "note ID Seen.", "next --agent AGENT", "show ID", "status", "log ID", "check"}
-	const flatCommands, atMost, noise = 3, 12, 1.5
+	const limited, atMost = 3, 12
 	fmt.Print("\n### Growth\n\n| | Sizes | `list` | `note` | `next` | `show` | `status` | `log ID` | `check` | `list`, no cache | Peak MB | Target |\n|---|---|", strings.Repeat("--:|", 9), "---|\n")
 	few := *b
 	few.runs = min(b.runs, 9)
@@ -172,8 +195,8 @@ func (b *bench) growth() {
 		fmt.Printf("| %s | %d → %d |", s.name, s.size, 10*s.size)
 		for i, command := range commands {
 			limit := float64(atMost)
-			if s.flat && i < flatCommands {
-				limit = noise
+			if s.most != 0 && i < limited {
+				limit = s.most
 			}
 			ms := few.medians(on(small, command), on(large, command))
 			cell(ms[0], ms[1], limit)

@@ -17,13 +17,18 @@ type script struct {
 // commit adds a commit of t's file to a branch. from is its parent, or "" for the branch's last.
 // The result names the commit within the script.
 func (s *script) commit(branch, from, verb string, t *schema.Task) string {
+	message := fmt.Sprintf("task: %s %s %s\n\nTask: %s\nAgent: agent\n", verb, t.ID, t.Title, t.ID)
+	return s.write("refs/heads/"+branch, from, message, taskPath(t.ID), must(schema.RenderTask(nil, t)))
+}
+
+// write is commit for any ref and any file.
+func (s *script) write(ref, from, message, path string, data []byte) string {
 	s.commits++
-	message, file := fmt.Sprintf("task: %s %s %s\n\nTask: %s\nAgent: agent\n", verb, t.ID, t.Title, t.ID), must(schema.RenderTask(nil, t))
-	fmt.Fprintf(s, "commit refs/heads/%s\nmark :%d\ncommitter Bench <bench@example.com> %d +0000\ndata %d\n%s", branch, s.commits, s.now().Unix(), len(message), message)
+	fmt.Fprintf(s, "commit %s\nmark :%d\ncommitter Bench <bench@example.com> %d +0000\ndata %d\n%s\n", ref, s.commits, s.now().Unix(), len(message), message)
 	if from != "" {
 		fmt.Fprintf(s, "from %s\n", from)
 	}
-	fmt.Fprintf(s, "M 100644 inline %s\ndata %d\n%s\n", taskPath(t.ID), len(file), file)
+	fmt.Fprintf(s, "M 100644 inline %s\ndata %d\n%s\n", path, len(data), data)
 	return fmt.Sprint(":", s.commits)
 }
 

@@ -18,7 +18,7 @@ import (
 // EarlierWork is what one branch has of a task from before its present holder took it.
 type EarlierWork struct {
 	Branch string `json:"branch"`
-	// Here means that the caller is on that branch, and Deleted that it is gone.
+	// Here means that the caller is on that branch, and Deleted that it has been deleted or reset.
 	Here    bool `json:"here,omitempty"`
 	Deleted bool `json:"deleted,omitempty"`
 	// Worktree is the folder in which the branch is checked out, and Uncommitted the files that are so there.
@@ -29,7 +29,7 @@ type EarlierWork struct {
 	// Notes are those that went with a deleted branch. Any other branch's are among the task's own.
 	Notes []schema.Note `json:"notes,omitempty"`
 
-	task string
+	task, howGone string
 }
 
 const mostEarlier, mostCommits, mostFiles = 3, 10, 20
@@ -51,7 +51,7 @@ func EarlierWorkOn(ctx context.Context, v *view.View, e, before view.Entry) (wor
 		}
 	}
 	for _, lost := range rescue.LostWithBranches(v, e.ID) {
-		work := EarlierWork{Branch: lost.Branch.Name, Deleted: true, Notes: lost.Notes, task: e.ID}
+		work := EarlierWork{Branch: lost.Branch.Name, Deleted: true, Notes: lost.Notes, task: e.ID, howGone: rescue.HowGone(v, lost.Branch)}
 		if tip, err := git.ParseOID(lost.Branch.Commit); err == nil && !v.Confined() {
 			work.Commits = unlandedCode(ctx, v, tip)
 		}
@@ -69,7 +69,7 @@ func branchesWorkedOn(v *view.View, e, before view.Entry) (branches []string) {
 		branches = append(branches, v.Snap.Branch)
 	}
 	for _, h := range before.Heads.Worked() {
-		isOwn := h.Own || view.LocalName(h.Name, h.Fetched) == v.Snap.Branch && !h.Since.After(own.Since)
+		isOwn := h.Own || h.LocalName() == v.Snap.Branch && !h.Since.After(own.Since)
 		if !isOwn && !h.State.Equal(e.State) {
 			branches = append(branches, h.Name)
 		}
@@ -102,7 +102,7 @@ func (w EarlierWork) String() string {
 	lines := []string{"Earlier work is on " + w.Branch}
 	switch {
 	case w.Deleted:
-		lines[0] = fmt.Sprintf("Earlier work went with the deleted branch %s; `baton recover %s` brings back its notes and edits", w.Branch, phrase.ShellWord(w.task))
+		lines[0] = fmt.Sprintf("Earlier work went with %s; `baton recover %s` brings back its notes and edits", w.howGone, phrase.ShellWord(w.task))
 	case w.Here:
 		lines[0] = "Earlier work is here, on " + w.Branch
 	case w.Worktree != "":

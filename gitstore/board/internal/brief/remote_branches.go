@@ -70,7 +70,7 @@ func (w remoteWork) remark(v *view.View) string {
 		remark += " (held by " + phrase.Some(holders) + ")"
 	}
 	// The name is another's text, and an agent may run the command as it is.
-	local := view.LocalName(w.branch, true)
+	_, local, _ := strings.Cut(w.branch, "/")
 	if strings.HasPrefix(local, "-") {
 		return remark
 	}

@@ -102,7 +102,8 @@ func (c *Change) DraftToMove(e view.Entry) *schema.Task {
 func (c *Change) DraftToTake(e view.Entry) *schema.Task {
 	task := c.DraftToMove(e)
 	if e.Heads.Elsewhere && !c.OwnHold(e) {
-		task.Met = ownCopy(e).Met
+		own := ownCopy(e).Met
+		task.Met = slices.DeleteFunc(task.Met, func(text string) bool { return !slices.Contains(own, text) })
 	}
 	return task
 }
@@ -126,8 +127,8 @@ func (c *Change) warnIfOutOfReach(e view.Entry, task *schema.Task) {
 	switch b := e.Heads.Bearer; {
 	case c.OwnHold(e) || task.Held() && c.moved[e.ID] != nil:
 	case b != nil && !b.Own && !e.Heads.AtHome && c.Snap.OnDefault() && c.Snap.Heads.TipOf(b.Name) != "":
-		c.Warnf("%s is being worked on in %s, where this clone has made no commit, so this change went to %s; to have one land with that work, make it on that branch and push",
-			e.ID, b.Name, c.Snap.Branch)
+		c.Warnf("%s is in flight on %s, which is not its home in this clone, so this change went to %s; to have a change land with that work, switch to %s, pull, make it there and push",
+			e.ID, b.Name, c.Snap.Branch, b.LocalName())
 	case e.Held() && !c.Snap.OnDefault() && !c.Away() && !e.Heads.AtHome && !c.HeldHere(e) && !slices.Equal(task.Criteria, ownCopy(e).Criteria):
 		c.Warnf("these criteria bind %s only once %s has landed", e.Owner, view.BranchName(c.Snap.Branch))
 	}

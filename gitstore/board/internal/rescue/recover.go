@@ -58,7 +58,9 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 	listing := !req.All && len(req.IDs) == 0
 	deleted := map[string]string{}
 	for _, gone := range v.Branches().Deleted(v.Snap.StillHas, v.Now) {
-		deleted[gone.Commit] = gone.Name
+		if !v.Snap.WasReset(gone.Name, gone.Commit) { // or else the reflog has it
+			deleted[gone.Commit] = gone.Name
+		}
 	}
 	salvage, err := v.Snap.History().Salvage(ctx, func(id string) bool { return v.Snap.Record(id) != nil }, deleted, req.Deep)
 	if err != nil {

@@ -112,7 +112,7 @@ func lostFields(base, final *schema.Task, known []*schema.Task) []schema.FieldCh
 
 // stateIsLost reports whether final's state is new, the latest, and still worth having.
 func stateIsLost(v *view.View, base, final *schema.Task, known []*schema.Task) bool {
-	alone := overlay.Of(overlay.Input{Others: []overlay.Head{{Copy: overlay.Copy{Task: final}}}, Lost: v.Lost[final.ID]}, nil)
+	alone := overlay.Of(overlay.Input{Others: []overlay.Head{{Copy: overlay.Copy{Task: final}}}, Lost: v.Lost[final.ID]}, func(string) overlay.Work { return overlay.NoWork })
 	if final.State.Equal(base.State) || v.Lapsed(view.Entry{Task: final, Heads: alone}) {
 		return false
 	}

@@ -76,7 +76,7 @@ func runBy(ctx context.Context, v *view.View, by, since string) (r run, err erro
 		}
 	}
 	if r.rev == nil {
-		return r, answer.Errorf(answer.NotFound, "by", "no change on this branch fits; `baton log` shows who did what, and when")
+		return r, answer.Errorf(answer.NotFound, "by", "no change on this branch fits; `baton log` shows who did what, and when. Changes to a task in flight are on its branch, so undo those there, or by their commits from `baton log ID`")
 	}
 	r.name = strings.TrimSuffix(phrase.Plural(commits, "commit")+" by "+only.By, " by ")
 	for _, id := range slices.Sorted(maps.Keys(edits)) {

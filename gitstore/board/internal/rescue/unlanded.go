@@ -137,7 +137,7 @@ func goneWarnings(s *session.Session, v *view.View) (warnings []string) {
 			}
 		}
 		if lost != nil {
-			warnings = append(warnings, describeGone(gone.Name, lost))
+			warnings = append(warnings, describeGone(HowGone(v, gone), lost))
 		}
 	}
 	_ = s.Live.Branches.Update(func(b *live.Branches) error { // at worst they are looked at again, and named for longer
@@ -150,6 +150,14 @@ func goneWarnings(s *session.Session, v *view.View) (warnings []string) {
 	return warnings
 }
 
+// HowGone names a branch that has lost its commits, to follow the words "went with".
+func HowGone(v *view.View, gone live.Branch) string {
+	if v.Snap.WasReset(gone.Name, gone.Commit) {
+		return "the reset of " + gone.Name
+	}
+	return "the deleted branch " + gone.Name
+}
+
 func describeGone(branch string, lost []Unlanded) string {
 	var named []string
 	what := phrase.Plural(len(lost), "task")
@@ -159,15 +167,19 @@ func describeGone(branch string, lost []Unlanded) string {
 			what = "changes to " + phrase.Plural(len(lost), "task")
 		}
 	}
-	return fmt.Sprintf("%s went with the deleted branch %s: %s; `baton recover` brings back what you still need, and --dismiss hides the rest", what, branch, phrase.Some(named))
+	return fmt.Sprintf("%s went with %s: %s; `baton recover` brings back what you still need, and --dismiss hides the rest", what, branch, phrase.Some(named))
 }
 
 // LeftBehindWarnings names the notes and edits that are still on a branch, although their task has landed.
 func LeftBehindWarnings(v *view.View) (warnings []string) {
-	left := map[string][]string{}
+	left, inUse := map[string][]string{}, map[string]bool{}
 	for _, id := range slices.Sorted(v.Snap.Heads.Disputes()) {
 		e, ok := v.Entry(id)
-		if !ok || e.Deleted || !v.Sees(e.Project) {
+		if !ok {
+			continue
+		}
+		inUse[e.Heads.Home()] = true
+		if e.Deleted || !v.Sees(e.Project) {
 			continue
 		}
 		for _, h := range e.Heads.Overtaken() {
@@ -178,7 +190,11 @@ func LeftBehindWarnings(v *view.View) (warnings []string) {
 		}
 	}
 	for _, branch := range slices.Sorted(maps.Keys(left)) {
-		warnings = append(warnings, fmt.Sprintf("%s has changes that did not land with their task: %s; land that branch again, or delete it and run `baton recover`", branch, phrase.Some(left[branch])))
+		cure := "land that branch again, or delete it and run `baton recover`"
+		if inUse[branch] || branch == v.Snap.Branch {
+			cure = "they land when that branch does again"
+		}
+		warnings = append(warnings, fmt.Sprintf("%s has changes that did not land with their task: %s; %s", branch, phrase.Some(left[branch]), cure))
 	}
 	return warnings
 }

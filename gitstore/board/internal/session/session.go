@@ -32,8 +32,8 @@ type Session struct {
 	offer *share.Offer
 	// visited are the stores of other worktrees that a write has opened.
 	visited []*store.Store
-	// unnamed means that the agent has given no name.
-	unnamed bool
+	// unnamed means that the agent has given no name, and writes that the call may change something.
+	unnamed, writes bool
 	// fetched means that this call has tried to bring the copy of the remote up to date.
 	fetched bool
 }
@@ -44,7 +44,7 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Permit: p, Clone: c, unproven: call.Caller.Project != "" && p.Caller.Agent == "" && p.Caller.Token == ""}
+	s := &Session{Permit: p, Clone: c, writes: need&access.Write != 0, unproven: call.Caller.Project != "" && p.Caller.Agent == "" && p.Caller.Token == ""}
 	if err := s.checkName(); err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 	} else if s.Agent == "" {
 		s.Agent = s.ownName()
 	}
-	if _, known := c.Live.Presence.Read().Agents[s.Agent]; s.unnamed && !known && need&access.Write == 0 {
+	if _, known := c.Live.Presence.Read().Agents[s.Agent]; s.unnamed && !known && !s.writes {
 		return s, nil // a look by nobody in particular makes no agent
 	}
 	s.heartbeat()
@@ -92,16 +92,15 @@ func (s *Session) heartbeat() {
 		if s.Placed {
 			a.Chosen = root
 		}
+		a.Servers = s.serversOf(a)
 		if s.Caller.Attached {
-			a.Server, a.Unnamed = s.server().ID, s.unnamed
-		} else if s.Live.HasEnded(a.Server) { // the agent goes on without it
-			a.Server = ""
+			a.Unnamed = s.unnamed
 		}
 		return a
 	}
 	old := s.Live.Presence.Read().Agents[s.Agent]
 	next := seen(old)
-	samePlace := next.Checkout == old.Checkout && next.Chosen == old.Chosen && next.Project == old.Project && next.Token == old.Token && next.Server == old.Server
+	samePlace := next.Checkout == old.Checkout && next.Chosen == old.Chosen && next.Project == old.Project && next.Token == old.Token && slices.Equal(next.Servers, old.Servers)
 	if samePlace && now.Sub(old.Heard).Abs() < heartbeatEvery {
 		return
 	}
@@ -115,6 +114,19 @@ func (s *Session) heartbeat() {
 		p.Extend(s.Agent, now)
 		return nil
 	})
+}
+
+// serversOf lists the running servers through which a works, now that it has made this call. An agent that has
+// only read through one does not depend on it.
+func (s *Session) serversOf(a live.Agent) []string {
+	if !s.Caller.Attached || !s.writes && a.Servers == nil {
+		return s.Live.Running(a.Servers)
+	}
+	own := s.server().ID
+	if slices.Contains(a.Servers, own) {
+		return a.Servers
+	}
+	return append(s.Live.Running(a.Servers), own)
 }
 
 // usesOthersName reports whether the caller, confined to a project, only says
@@ -154,7 +166,7 @@ func (s *Session) viewOf(snap *store.Snapshot) *view.View {
 func (s *Session) viewFrom(earlier *view.Resolver, snap *store.Snapshot) *view.View {
 	v := &view.View{
 		Permit: s.Permit, Root: s.Root(), Now: s.Live.Now(), Presence: s.Live.Presence.Read(),
-		Branches: sync.OnceValue(s.Live.Branches.Read), HasEnded: s.Live.HasEnded, Server: s.opts.Watch,
+		Branches: sync.OnceValue(s.Live.Branches.Read), HasLeft: s.Live.HasLeft, Server: s.opts.Watch,
 	}
 	remote, seen := s.Machine.Known(snap.Remote), s.Live.Seen.Read()
 	if s.offer != nil {

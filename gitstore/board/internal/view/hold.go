@@ -19,11 +19,11 @@ func (v *View) Lapsed(e Entry) bool { return v.LapsedAt(e, v.Now) || v.holderHas
 // away. On the default branch that counts only for a name that Baton chose. Agents with names of their own
 // share that checkout, and may start a server for each call.
 func (v *View) holderHasLeft(e Entry) bool {
-	if !e.Held() || e.Lease == 0 || e.FromAnotherClone() || v.HasEnded == nil {
+	if !e.Held() || e.Lease == 0 || e.FromAnotherClone() || v.HasLeft == nil {
 		return false
 	}
 	holder := v.Presence.Agents[e.Owner]
-	return v.Snap.IsAt(holder.Checkout) && (holder.Unnamed || !v.Snap.OnDefault()) && v.HasEnded(holder.Server)
+	return v.Snap.IsAt(holder.Checkout) && (holder.Unnamed || !v.Snap.OnDefault()) && v.HasLeft(holder)
 }
 
 // LapsedAt reports whether e's hold had lapsed at a given time, which must not be before its holder was last

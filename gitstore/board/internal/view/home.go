@@ -70,15 +70,7 @@ func (rs *Resolver) InReview(e Entry) bool {
 	if e.Remote() {
 		return !rs.Snap.IsLongLived(heads.Branch)
 	}
-	return heads.Bearer != nil && !slices.ContainsFunc(heads.Bearers(), func(h *overlay.Head) bool { return rs.Snap.IsLongLived(LocalName(h.Name, h.Fetched)) })
-}
-
-// LocalName is the name that a head has as a local branch.
-func LocalName(head string, fetched bool) string {
-	if fetched {
-		_, head, _ = strings.Cut(head, "/")
-	}
-	return head
+	return heads.Bearer != nil && !slices.ContainsFunc(heads.Bearers(), func(h *overlay.Head) bool { return rs.Snap.IsLongLived(h.LocalName()) })
 }
 
 // BranchOf names the branch that has e's state, with its machine if that is another.

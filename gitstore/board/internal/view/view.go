@@ -30,8 +30,8 @@ type View struct {
 	Now      time.Time
 	Presence *live.Presence
 	Branches func() *live.Branches
-	// HasEnded reports whether a server is known to be running no more. It may be nil.
-	HasEnded func(server string) bool
+	// HasLeft reports whether an agent's clients have all gone away. It is nil in a view of the past.
+	HasLeft func(live.Agent) bool
 	// AsOf is the time at which other machines' holds are judged. For a read it is the last fetch, since later
 	// renewals are unknown. A write can assume that there were none, because its push fails if there were.
 	AsOf time.Time
