@@ -32,6 +32,7 @@ var moves = []struct {
 	{"force", 1, func(t *turn) { t.set("in_progress", true) }},
 	{"open", 3, func(t *turn) { t.set("open", false) }},
 	{"done", 3, func(t *turn) { t.set("done", false) }},
+	{"send back", 2, (*turn).sendBack},
 	{"block", 1, func(t *turn) { t.set("blocked", false) }},
 	{"cancel", 1, func(t *turn) { t.set("cancelled", false) }},
 	{"criteria", 1, (*turn).setCriteria},
@@ -76,6 +77,7 @@ var moves = []struct {
 	{"delete a branch", 2, (*turn).deleteBranch},
 	{"push main", 2, func(t *turn) { t.git(t.main, "push", "-q", "origin", "main") }},
 	{"push to the host's main", 1, func(t *turn) { t.git(t.agent, "push", "-q", "origin", "HEAD:main") }},
+	{"push the branch", 2, func(t *turn) { t.git(t.agent, "push", "-qf", "origin", "HEAD:refs/heads/of-"+t.clone.name+"-"+t.name) }},
 	{"fetch", 1, func(t *turn) { t.git(t.main, "fetch", "-q") }},
 	{"pull main", 2, func(t *turn) {
 		t.git(t.main, "fetch", "-q")
@@ -145,6 +147,21 @@ func (t *turn) set(status string, force bool) {
 	}
 	if ok && res.Effect == board.Changed && status == "done" && res.Item.Unmet() != nil {
 		t.breaks("%s was finished with an unmet criterion", t.id)
+	}
+}
+
+func (t *turn) sendBack() {
+	holders, wasDone := t.rightful(), t.itemsOf(t.agent)[t.id]
+	if wasDone.Task == nil || !wasDone.Achieved() {
+		return
+	}
+	text := fmt.Sprintf("<%d>", len(t.story))
+	if res, ok := t.update(board.UpdateRequest{Fields: board.Fields{Status: "open", Note: text}}); ok {
+		t.clone.notes[text] = t.id
+		t.moved(res.Item, holders, false)
+		if len(res.Item.Unmet()) < len(res.Item.Criteria) {
+			t.breaks("%s was reopened, and keeps the ticks %q", t.id, res.Item.Met)
+		}
 	}
 }
 

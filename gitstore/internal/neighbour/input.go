@@ -124,7 +124,7 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 			in.Here, in.HereBase = theirs.Copy, theirs.Base
 		}
 		if theirs.Fetched {
-			theirs.Behind = append(theirs.Behind, s.takenBackSincePush(h, id)...)
+			theirs.Behind = append(theirs.Behind, s.takenBackHere(h, id)...)
 		}
 		if !h.passing {
 			in.Others = append(in.Others, theirs)
@@ -133,18 +133,17 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 	return in
 }
 
-// takenBackSincePush lists the rewinds of the local branch that has a fetched one's name. They void the fetched
-// branch's state as the default branch's do, so that a revert counts before it is pushed.
-func (s *Set) takenBackSincePush(pushed *head, id string) []overlay.Rewind {
+// takenBackHere lists the unpushed rewinds that void a fetched branch's state, as the upstream's do. Those are
+// the local default branch's, and those of the local branch with its name.
+func (s *Set) takenBackHere(pushed *head, id string) []overlay.Rewind {
+	rewinds := s.rewindsIn(s.defaults[0].rewinds, id)
 	_, name, _ := strings.Cut(pushed.name, "/")
-	for _, h := range s.others {
-		if h.role == fetched { // these come last
-			break
-		} else if h.name == name {
-			return s.rewindsIn(h.rewinds, id)
+	for i := 0; i < len(s.others) && s.others[i].role != fetched; i++ { // which come last
+		if s.others[i].name == name {
+			rewinds = append(rewinds, s.rewindsIn(s.others[i].rewinds, id)...)
 		}
 	}
-	return nil
+	return rewinds
 }
 
 func (s *Set) rewindsIn(commits []git.OID, id string) (rewinds []overlay.Rewind) {

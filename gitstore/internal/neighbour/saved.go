@@ -18,7 +18,7 @@ import (
 )
 
 // The saved cache has the forks with their rewinds, the commits that were examined,
-// the list of parsed files, and then each of those.
+// the forks of all fetched branches, the list of parsed files, and then each of those.
 const savedKind = "baton neighbours 5"
 
 // SavedName is the path of the saved cache.
@@ -33,11 +33,12 @@ func (t *Tracker) load() {
 	}
 	t.loaded = true
 	parts := codec.Load(t.SavedName(), savedKind)
-	if len(parts) < 3 {
+	if len(parts) < 4 {
 		return
 	}
 	r := parts[0].Open()
 	main, pair, found := readTrunk(r), readTrunk(r), map[git.OID][]rewind{}
+	key, telling := r.String(), readTrunk(r)
 	for range r.Len() {
 		commit := git.OID(r.String())
 		for range r.Len() {
@@ -52,13 +53,20 @@ func (t *Tracker) load() {
 		return
 	}
 	t.main, t.pair, t.rewinds.found = main, pair, found
+	t.fetched = fetchedForks{key: key, telling: telling, saved: parts[2], all: func() trunk {
+		r := parts[2].Open()
+		if all := readTrunk(r); r.OK() {
+			return all
+		}
+		return trunk{}
+	}}
 	t.rewinds.saved = sync.OnceValue(func() string { return parts[1].Open().String() })
 	t.copies.mu.Lock()
 	defer t.copies.mu.Unlock()
 	t.copies.saved = sync.OnceValue(func() map[archive.File]codec.Part {
-		saved, files := map[archive.File]codec.Part{}, readFiles(parts[2].Open())
-		for i := 0; len(files) == len(parts)-3 && i < len(files); i++ {
-			saved[files[i]] = parts[3+i]
+		saved, files := map[archive.File]codec.Part{}, readFiles(parts[3].Open())
+		for i := 0; len(files) == len(parts)-4 && i < len(files); i++ {
+			saved[files[i]] = parts[4+i]
 		}
 		return saved
 	})
@@ -68,14 +76,21 @@ func (t *Tracker) saveIfWorthIt() {
 	c := &t.copies
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	const worth = 24 // commits and files read
-	if !t.loaded || t.latest == nil || t.graph.reads+3*len(t.rewinds.fresh)+c.parsed < worth {
+	const worth = 24 // commits, files and fetched branches read
+	spared := t.graph.reads + 3*len(t.rewinds.fresh) + c.parsed
+	if t.fetched.saved == "" {
+		spared += len(t.fetched.all().forks)
+	}
+	if !t.loaded || t.latest == nil || spared < worth {
 		return
 	}
 	if _, err := os.Stat(t.graph.repo.GitDir); err != nil {
 		return
 	}
-	parts := []codec.Part{codec.Seal(t.writeForks), codec.Seal(t.rewinds.writeExamined), ""}
+	if t.fetched.saved == "" {
+		t.fetched.saved = codec.Seal(t.fetched.all().write)
+	}
+	parts := []codec.Part{codec.Seal(t.writeForks), codec.Seal(t.rewinds.writeExamined), t.fetched.saved, ""}
 	var files []archive.File
 	saved, room := maps.Clone(c.saved()), 2*t.latest.room()
 	maps.DeleteFunc(saved, func(file archive.File, _ codec.Part) bool { return c.redacted[layout.Of(file.Path).ID] })
@@ -95,7 +110,7 @@ func (t *Tracker) saveIfWorthIt() {
 			files, parts = append(files, file), append(parts, part)
 		}
 	}
-	parts[2] = codec.Seal(func(w *codec.Writer) { writeFiles(w, files) })
+	parts[3] = codec.Seal(func(w *codec.Writer) { writeFiles(w, files) })
 	_ = codec.Save(t.SavedName(), savedKind, parts...) // without it the next process is only slower
 }
 
@@ -114,6 +129,8 @@ func (x *rewinds) writeExamined(w *codec.Writer) {
 func (t *Tracker) writeForks(w *codec.Writer) {
 	t.main.write(w)
 	t.pair.write(w)
+	w.String(t.fetched.key)
+	t.fetched.telling.write(w)
 	w.Len(len(t.rewinds.found))
 	for commit, rewinds := range t.rewinds.found {
 		w.String(string(commit))

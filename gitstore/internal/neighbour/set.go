@@ -63,9 +63,10 @@ type head struct {
 // headsOf lists the heads, and sets s.own. detached is this worktree's name while it is on no branch.
 func (s *Set) headsOf(detached string) []*head {
 	name := cmp.Or(strings.TrimPrefix(s.at.Ref, heads), detached)
-	list := make([]*head, len(s.tips))
+	list, all := make([]*head, len(s.tips)), make([]head, len(s.tips))
 	for i, t := range s.tips {
-		list[i] = &head{tip: t, order: i}
+		all[i] = head{tip: t, order: i}
+		list[i] = &all[i]
 		if t.name == name && t.role != fetched && s.at.Commit != "" && (s.at.Ref != "" || t.commit == s.at.Commit) {
 			s.own = list[i]
 			s.own.own, s.own.commit, s.own.role = true, s.at.Commit, min(t.role, worktree) // as read together with the files

@@ -26,6 +26,7 @@ type Tracker struct {
 	loaded bool
 	// main compares the other heads with the default branch, and pair that with its upstream.
 	main, pair trunk
+	fetched    fetchedForks
 
 	latest *Set
 }
@@ -35,6 +36,7 @@ func New(a *archive.Archive, watching bool) *Tracker {
 	t := &Tracker{archive: a, graph: graph{repo: a.Repo, nodes: map[git.OID]*node{}}, tips: tips{repo: a.Repo}}
 	t.rewinds = rewinds{archive: a, found: map[git.OID][]rewind{}, fresh: map[string]bool{}, saved: func() string { return "" }}
 	t.copies = copies{archive: a, redacted: map[string]bool{}, fresh: map[archive.File]*record.Record{}, saved: func() map[archive.File]codec.Part { return nil }}
+	t.fetched.all = func() trunk { return trunk{} }
 	if watching {
 		t.tips.watcher = new(watch.Watcher)
 	}
@@ -103,8 +105,14 @@ func (t *Tracker) gather(s *Set) error {
 			s.failed(s.defaults[1].name, err)
 		}
 	}
-	if len(heads) > 0 {
-		if err := t.compareOthers(s, heads, append(tips, t.findProposals(s, heads, tips)...)); err != nil {
+	isFetched := func(h *head) bool { return h.role == fetched }
+	if local := slices.DeleteFunc(slices.Clone(heads), isFetched); len(local) > 0 {
+		if err := t.compareOthers(s, local, append(tips, t.findProposals(s, local, tips)...)); err != nil {
+			return err
+		}
+	}
+	if heads = slices.DeleteFunc(heads, func(h *head) bool { return !isFetched(h) }); len(heads) > 0 {
+		if err := t.compareFetched(s, heads); err != nil {
 			return err
 		}
 	}
@@ -136,7 +144,7 @@ func (t *Tracker) compareOthers(s *Set, heads []*head, tips []git.OID) error {
 	for _, h := range heads {
 		if h.fork, err = m.fork(h); err != nil {
 			s.failed(h.name, err)
-		} else if h.matters(h) && (h.role < branch || !h.unrelated()) {
+		} else if h.matters(h) && (h.role != branch || !h.unrelated()) {
 			s.others = append(s.others, h)
 		}
 	}
