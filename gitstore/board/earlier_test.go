@@ -29,7 +29,7 @@ func TestASuccessorIsToldOfEarlierWorkAndFindsThePathsFree(t *testing.T) {
 func TestAFirstTakeHasNoEarlierWork(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
 	ada.code("a.go")
-	ada.finish("ada", id)
+	ada.finish(id)
 	lead.add("B")
 	equal(t, "earlier", len(ada.pull("ada").Earlier), 0)
 }
@@ -77,7 +77,7 @@ func TestABranchThatLandedOrWasDismissedHasLostNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			lead, ada, id := pushedPlan(t)
 			lead.steer(board.UpdateRequest{ID: id, Fields: board.Fields{Priority: "high", Note: "A hint"}})
-			ada.finish("ada", id)
+			ada.finish(id)
 			end(lead, id, func() {
 				lead.Git("worktree", "remove", ada.Dir)
 				lead.Git("branch", "-qD", "ada")
@@ -96,6 +96,33 @@ func TestWhatWentWithAResetIsNamed(t *testing.T) {
 			ada.Git(reset...)
 			equal(t, "the taker is told", ada.pull("bob").Earlier[0].Notes[0].Text, "A hint")
 			mentions(t, lead.status().Warnings, "went with the reset of ada: 1 note of "+id)
+		})
+	}
+}
+
+func TestARecoveredFinishNeedsItsCode(t *testing.T) {
+	for name, c := range map[string]struct {
+		codeLanded, force bool
+		want              string
+	}{
+		"without the code":     {want: "open [1] [Wrong way]"},
+		"by force":             {force: true, want: "done [] [Wrong way]"},
+		"with the code landed": {codeLanded: true, want: "done [] [Wrong way]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			lead, ada, id := pushedPlan(t)
+			ada.code("a.go")
+			if c.codeLanded {
+				lead.squash("ada")
+			}
+			ada.finish(id)
+			lead.set("lead", id, "", "Wrong way")
+			lead.Git("worktree", "remove", ada.Dir)
+			lead.Git("branch", "-qD", "ada")
+			lead.lost(board.RecoverRequest{All: true, Force: c.force})
+			it := lead.get(id)
+			equal(t, "recovered", fmt.Sprint(it.Status, " ", it.Unmet(), noteTexts(it)), c.want)
+			equalList(t, "still lost", lead.lost(board.RecoverRequest{}))
 		})
 	}
 }

@@ -83,7 +83,7 @@ func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (His
 		return HistoryPage{}, unknown
 	}
 	if e, ok := v.Entry(id); ok && v.Sees(e.Project) {
-		if branches := unmergedBranches(e); len(branches) > 0 {
+		if branches := unmergedBranches(e, v.HistoryOn(ctx, e)); len(branches) > 0 {
 			page.Warnings = append(page.Warnings, fmt.Sprintf("%s has more history on %s, which this branch has not merged", id, phrase.Some(branches)))
 		} else if len(page.Events)+len(page.Warnings) == 0 && req.Cursor+req.By+req.Since == "" {
 			page.Warnings = append(page.Warnings, id+" has no history: its file is not committed yet")
@@ -92,15 +92,14 @@ func (b *Board) History(ctx context.Context, call Call, req HistoryRequest) (His
 	return page, nil
 }
 
-// unmergedBranches names the other branches whose state or notes show in e, and are not in its history.
-func unmergedBranches(e view.Entry) (branches []string) {
+// unmergedBranches names the other branches whose state or notes show in e, but for those whose history is told.
+func unmergedBranches(e view.Entry, told []string) (branches []string) {
 	if there := e.Elsewhere(); there != nil {
 		branches = append(branches, there.String())
 	}
 	for _, note := range e.Notes {
 		branches = append(branches, note.Branch)
 	}
-	told := e.Heads.WithHistory()
 	return phrase.Names(slices.DeleteFunc(branches, func(branch string) bool { return slices.Contains(told, branch) }))
 }
 
@@ -127,7 +126,7 @@ func fillHistory(ctx context.Context, v *view.View, page *HistoryPage, id string
 			return err
 		}
 		if e, ok := v.Entry(id); ok {
-			for _, branch := range e.Heads.WithHistory() {
+			for _, branch := range v.HistoryOn(ctx, e) {
 				at.Tip = strings.TrimSpace(at.Tip + " " + v.Snap.Heads.TipOf(branch).String())
 			}
 		}

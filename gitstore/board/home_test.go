@@ -26,10 +26,11 @@ func (d *desk) steer(req board.UpdateRequest) board.Result {
 	return ok(d.Update(d.t.Context(), owner(), req))(d.t)
 }
 
-func (d *desk) finish(agent, id string) {
+// finish has ada tick all criteria and finish.
+func (d *desk) finish(id string) {
 	d.t.Helper()
-	d.Notices(d.t.Context(), as(agent))
-	ok(d.Update(d.t.Context(), as(agent), board.UpdateRequest{ID: id, Met: []string{"all"}, Fields: board.Fields{Status: "done"}}))(d.t)
+	d.Notices(d.t.Context(), as("ada"))
+	ok(d.Update(d.t.Context(), as("ada"), board.UpdateRequest{ID: id, Met: []string{"all"}, Fields: board.Fields{Status: "done"}}))(d.t)
 }
 
 func (d *desk) status() board.Status {
@@ -58,7 +59,7 @@ func TestWhereAChangeIsCommitted(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			lead, ada, id := pushedPlan(t)
 			if c.before == "done" {
-				ada.finish("ada", id)
+				ada.finish(id)
 			} else {
 				ada.set("ada", id, c.before, "")
 			}
@@ -182,7 +183,7 @@ func TestABranchThatWasOnlyFetchedOrIsLongLivedIsNoHome(t *testing.T) {
 	equal(t, "branch and description", res.Branch+res.Item.Description, "main")
 	mentions(t, res.Warnings, "not its home in this clone")
 
-	ada.finish("ada", id)
+	ada.finish(id)
 	ada.Git("branch", "-m", "release/1")
 	equal(t, "branch", lead.set("lead", id, "", "A hint").Branch, "main")
 	equal(t, "in review", len(lead.status().InReview), 0)

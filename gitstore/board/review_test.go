@@ -19,7 +19,7 @@ func TestAFinishIsInReviewUntilItLands(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
 	parent := lead.add("Parent")
 	lead.steer(board.UpdateRequest{ID: id, Fields: board.Fields{Parent: parent}})
-	ada.finish("ada", id)
+	ada.finish(id)
 	ada.Git("push", "-qu", "origin", "ada")
 	for _, d := range []*desk{lead, ada} {
 		st := d.status()
@@ -45,7 +45,7 @@ func TestSendingBack(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
 	ada.code("a.go")
 	lead.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It is fast"}})
-	ada.finish("ada", id)
+	ada.finish(id)
 	built, waiting := ada.add("Built on it", id), ada.add("Waits", id)
 	ada.set("ada", built, "done", "")
 	stacked := ada.branch("stacked")
@@ -78,7 +78,7 @@ func TestAfterALeaseAnyoneGetsWhatWasSentBack(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
 	ada.code("a.go")
 	lead.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It is fast"}})
-	ada.finish("ada", id)
+	ada.finish(id)
 	lead.sendBack(id, "Too slow", "2")
 	lead.clock.advance(61 * time.Minute)
 	bob := lead.branch("bob")
@@ -98,7 +98,7 @@ func TestATaskThatOnlyItsBranchHasCanBeSentBack(t *testing.T) {
 
 func TestReopeningWhatHasLandedUnticksAndSendsNothingBack(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
-	ada.finish("ada", id)
+	ada.finish(id)
 	lead.squash("ada")
 	res := lead.sendBack(id, "It broke")
 	equal(t, "reopened", fmt.Sprint(res.Branch, " ", res.Item.SentBack(), res.Item.Unmet(), res.Item.Ready()), "main false [1] true")
@@ -107,7 +107,7 @@ func TestReopeningWhatHasLandedUnticksAndSendsNothingBack(t *testing.T) {
 func TestAnAgentOnAPushedBranchIsToldToStartANewOne(t *testing.T) {
 	const advice = "start the next task on a new branch"
 	lead, ada, id := pushedPlan(t)
-	ada.finish("ada", id)
+	ada.finish(id)
 	equal(t, "before the push", ada.pull("ada").Why, "nothing is left to do")
 	ada.Git("push", "-q", "origin", "ada")
 	mentions(t, []string{ada.pull("ada").Why}, advice)
@@ -117,7 +117,7 @@ func TestAnAgentOnAPushedBranchIsToldToStartANewOne(t *testing.T) {
 
 func TestStatusNamesWhatCameAfterTheLastPush(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
-	ada.finish("ada", id)
+	ada.finish(id)
 	pushed := ada.Head()
 	lead.steer(board.UpdateRequest{ID: id, Fields: board.Fields{Note: "Late", Priority: "high"}})
 	lead.squash(pushed)
@@ -126,6 +126,7 @@ func TestStatusNamesWhatCameAfterTheLastPush(t *testing.T) {
 
 func TestAFetchedBranchInforms(t *testing.T) {
 	theirs, ada, id := pushedPlan(t)
+	ada.code("a.go")
 	own := ada.add("Only on her branch")
 	ada.set("ada", id, "", "Half done")
 	d := openDesk(t, theirs.Clone(), theirs.clock)
@@ -134,7 +135,7 @@ func TestAFetchedBranchInforms(t *testing.T) {
 	d.refuses(board.NotFound, func() error { return second(d.Get(t.Context(), owner(), own)) })
 	mentions(t, []string{d.pull("ada").Why}, "origin/ada has 2 unfinished tasks (held by ada)")
 
-	ada.finish("ada", id)
+	ada.finish(id)
 	d.Git("fetch", "-q")
 	equal(t, "review", fmt.Sprint(*d.get(id).Review(), d.get(id).Unmet()), "{origin/ada false} []")
 	mentions(t, []string{d.pull("bob").Why}, "1 in review on origin/ada")
@@ -154,7 +155,7 @@ func TestAHoldOnAFetchedBranchLapsesByItsLastChange(t *testing.T) {
 
 func TestARevertCountsBeforeItIsPushed(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
-	ada.finish("ada", id)
+	ada.finish(id)
 	ada.Git("push", "-q", "origin", "ada")
 	ada.Git("revert", "--no-edit", "HEAD")
 	lead.sees(id, "in_progress ada@ada")
@@ -194,7 +195,7 @@ func TestTheTicksOfARejectedFinishCountNowhere(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			lead, ada, id := pushedPlan(t)
-			ada.finish("ada", id)
+			ada.finish(id)
 			d := rework(lead, ada, id)
 			equal(t, "unmet", len(d.get(id).Unmet()), 1)
 			d.set("ada", id, "in_progress", "")
@@ -207,11 +208,55 @@ func TestCopiesOfABranchAddNoCommitsAndNoEarlierWork(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
 	ada.code("a.go")
 	ada.Git("push", "-q", "origin", "ada")
-	ada.finish("ada", id)
+	ada.finish(id)
 	lead.code("main.go")
 	ada.Git("rebase", "-q", "main")
 	ada.branch("stacked").code("b.go")
 	lead.sendBack(id, "No")
 	equal(t, "commits", len(ok(lead.Trace(t.Context(), owner(), board.TraceRequest{ID: id}))(t).Commits), 1)
 	equal(t, "earlier work", len(ada.pull("ada").Earlier), 1)
+}
+
+func TestUndoDoesNotLoseTheFinishThatAChangeOverrode(t *testing.T) {
+	lead, ada, id := pushedPlan(t)
+	ada.code("a.go")
+	ada.finish(id)
+	lead.steer(board.UpdateRequest{ID: id, Fields: board.Fields{Status: "cancelled"}})
+	mentions(t, []string{lead.refusesUndo(board.Conflict, board.UndoRequest{}).Message}, "was done on ada before")
+	lead.undo(board.UndoRequest{Force: true})
+	equal(t, "the next taker hears of", lead.branch("bob").pull("bob").Earlier[0].Branch, "ada")
+}
+
+func TestSendingBackAgainOnATeammatesBranchWritesTheStateThere(t *testing.T) {
+	theirs, ada, id := pushedPlan(t)
+	ada.finish(id)
+	d := openDesk(t, theirs.Clone(), theirs.clock)
+	mentions(t, d.sendBack(id, "No").Warnings, "switch to ada, pull")
+	d.Git("switch", "-q", "ada")
+	d.sendBack(id, "No")
+	task := ok(schema.ParseTask(id, []byte(d.Read(fileOf(id)))))(t)
+	equal(t, "the file", fmt.Sprint(task.SentBack(), task.Met), "true []")
+}
+
+func TestAHomeThatIsBehindItsPushedCopySaysSo(t *testing.T) {
+	theirs, ada, id := pushedPlan(t)
+	ada.finish(id)
+	d := openDesk(t, theirs.Clone(), theirs.clock)
+	d.Git("switch", "-q", "ada")
+	d.set("lead", id, "", "Looks good")
+	d.Git("switch", "-q", "main")
+	ada.code("more.go")
+	d.Git("fetch", "-q")
+	mentions(t, ok(d.Trace(t.Context(), owner(), board.TraceRequest{ID: id}))(t).Warnings, "origin/ada has commits that ada lacks")
+	mentions(t, d.sendBack(id, "No").Warnings, "pull on ada, and push it again")
+}
+
+func TestAnUntickIsNewsAndALateCriterionGetsAWarning(t *testing.T) {
+	lead, ada, id := pushedPlan(t)
+	ok(ada.Update(t.Context(), as("ada"), board.UpdateRequest{ID: id, Met: []string{"1"}}))(t)
+	equal(t, "her own tick", ada.changes("ada"), "[]")
+	lead.steer(board.UpdateRequest{ID: id, Unmet: []string{"1"}})
+	mentions(t, []string{ada.changes("ada")}, "1. [ ] It works")
+	ada.finish(id)
+	mentions(t, lead.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"More"}}).Warnings, "nobody is held to a criterion")
 }

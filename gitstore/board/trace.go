@@ -38,6 +38,9 @@ func (b *Board) Trace(ctx context.Context, call Call, req TraceRequest) (Detail,
 	if v.Confined() || req.IfWorkedOn && !trace.WasWorkedOn(e) {
 		return d, nil
 	}
+	if ahead := v.Snap.FetchedAhead(ctx, v.Home(e)); ahead != "" {
+		d.Warnings = append(d.Warnings, ahead+" has commits that "+v.Home(e)+" lacks; pull them there before you review it")
+	}
 	found, err := b.traces.CommitsOf(ctx, v, e)
 	if err != nil {
 		return Detail{}, answer.AsError(err)

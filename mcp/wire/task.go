@@ -82,7 +82,7 @@ func (t Task) standing() Standing {
 	if t.Landed != nil {
 		s.Landed = new(t.Landed())
 	}
-	s.Review, s.SentBack = t.Review(), t.Item.SentBack()
+	s.Review, s.SentBack = t.Review(), t.SentBack()
 	if !t.IsRow {
 		s.Revised = t.Revised()
 	}

@@ -165,10 +165,14 @@ func (t *turn) sendBack() {
 	}
 }
 
+// outbid reports whether a change went to a task's home, and the same call then heard that another machine has
+// the task. That branch is no home any more, so its changes no longer show elsewhere.
+func outbid(res board.Result) bool { return res.Away && machineOf(res.Item) != "" }
+
 func (t *turn) setCriteria() {
 	criteria := []string{"It works", fmt.Sprint("It does ", t.step.other%3)}
 	if res, ok := t.update(board.UpdateRequest{Fields: board.Fields{Criteria: criteria}}); ok {
-		if t.sawHold(res.Item); !slices.Equal(res.Item.Criteria, criteria) {
+		if t.sawHold(res.Item); !slices.Equal(res.Item.Criteria, criteria) && !outbid(res) {
 			t.breaks("the criteria were set to %q, and are %q", criteria, res.Item.Criteria)
 		}
 	}
@@ -176,7 +180,7 @@ func (t *turn) setCriteria() {
 
 func (t *turn) tick() {
 	if res, ok := t.update(board.UpdateRequest{Met: []string{"all"}}); ok {
-		if t.sawHold(res.Item); res.Item.Unmet() != nil {
+		if t.sawHold(res.Item); res.Item.Unmet() != nil && !outbid(res) {
 			t.breaks("all criteria were ticked, and %v are unmet", res.Item.Unmet())
 		}
 	}
@@ -210,7 +214,7 @@ func (t *turn) sawHold(it board.Item) {
 func (t *turn) edit() {
 	priority := schema.Priority(t.step.other % 3)
 	if res, ok := t.update(board.UpdateRequest{Fields: board.Fields{Priority: priority.String()}}); ok {
-		if t.sawHold(res.Item); res.Item.Priority != priority {
+		if t.sawHold(res.Item); res.Item.Priority != priority && !outbid(res) {
 			t.breaks("the priority was set to %s, and is %s", priority, res.Item.Priority)
 		}
 	}

@@ -2,6 +2,7 @@ package history
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"baton/gitstore/internal/git"
@@ -38,4 +39,23 @@ func (h *History) Commits(ctx context.Context, tip git.OID, not ...git.OID) (com
 func (h *History) CodeFiles(ctx context.Context, commit git.OID) ([]string, error) {
 	out, err := h.git(ctx, "diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", commit.String(), "--", ":(top)", ":(top,exclude)"+layout.Dir)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// LacksCode reports whether a commit lacks the code that was changed from base to tip: it still has one of
+// those files as base had it. That holds whether the change would have come by a merge, a rebase or a squash.
+// What cannot be read lacks nothing.
+func (h *History) LacksCode(commit, base, tip git.OID) bool {
+	var trees [3]git.OID
+	for i, id := range []git.OID{commit, base, tip} {
+		c, err := h.Repo.ReadCommit(id)
+		if err != nil {
+			return false
+		}
+		trees[i] = c.Tree
+	}
+	changes, _ := h.Repo.Diff(trees[1], trees[2])
+	return slices.ContainsFunc(changes, func(c git.FileDiff) bool {
+		now, err := h.Repo.Lookup(trees[0], c.Path)
+		return err == nil && now.ID == c.Old && layout.Below(c.Path) == c.Path
+	})
 }

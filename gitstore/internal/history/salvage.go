@@ -41,6 +41,8 @@ type Trail struct {
 	By     string
 	// Knows reports whether the line has the log file of a deletion.
 	Knows func(deletion string) bool
+	// From and To are the commits before the line and at its end. They are set only for a line that nothing live reaches.
+	From, To git.OID
 }
 
 // Salvage searches the history, the reflogs, the stashes and the commits made on detached HEADs for what may
@@ -190,12 +192,18 @@ func (h *History) findStrays(ctx context.Context, found *Salvage, loose map[git.
 			continue
 		}
 		trails := map[string]*Trail{}
-		for _, commit := range g.ancestry(tip) {
+		line := g.ancestry(tip)
+		for _, commit := range line {
 			if err := extend(trails, revisions[commit]); err != nil {
 				return err
 			}
 		}
+		first, err := h.Repo.ReadCommit(line[0])
+		if err != nil {
+			return err
+		}
 		for id, trail := range trails {
+			trail.From, trail.To = cmp.Or(first.Parents...), tip
 			trail.Where, trail.Knows = cmp.Or(loose[tip], "reflog"), revisions[tip].Knows
 			if len(trail.Versions) > 0 {
 				trail.Branch = branches()[tip]

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
@@ -100,7 +99,7 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 			c.Old = nil
 		}
 		return overlay.Head{
-			Name: h.name, Own: h.own, Fetched: h.role == fetched, Copy: read(h.name, c.New), Base: read(h.name, c.Old),
+			Name: h.name, LocalName: h.localName(), Own: h.own, Fetched: h.role == fetched, Copy: read(h.name, c.New), Base: read(h.name, c.Old),
 			Rewinds: s.rewindsIn(h.rewinds, id), Behind: s.rewindsIn(h.behind, id),
 		}
 	}
@@ -137,9 +136,8 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 // the local default branch's, and those of the local branch with its name.
 func (s *Set) takenBackHere(pushed *head, id string) []overlay.Rewind {
 	rewinds := s.rewindsIn(s.defaults[0].rewinds, id)
-	_, name, _ := strings.Cut(pushed.name, "/")
 	for i := 0; i < len(s.others) && s.others[i].role != fetched; i++ { // which come last
-		if s.others[i].name == name {
+		if s.others[i].name == pushed.localName() {
 			rewinds = append(rewinds, s.rewindsIn(s.others[i].rewinds, id)...)
 		}
 	}

@@ -265,6 +265,14 @@ func (s *Set) TipOf(name string) git.OID {
 	return ""
 }
 
+// BaseOf returns the commit at which a side head left the default branch, or "".
+func (s *Set) BaseOf(name string) git.OID {
+	if i := slices.IndexFunc(s.others, func(h *head) bool { return h.name == name }); i >= 0 {
+		return cmp.Or(s.others[i].bases...)
+	}
+	return ""
+}
+
 // ChangedHere reports whether this checkout's commits have changed a task since its base.
 func (s *Set) ChangedHere(id string) bool {
 	if s.own == nil || s.own.fork == nil || s.leads() {

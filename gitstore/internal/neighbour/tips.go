@@ -38,6 +38,14 @@ type tip struct {
 	proposal mark
 }
 
+// localName is t's name without the remote of a fetched branch.
+func (t tip) localName() string {
+	if _, name, _ := strings.Cut(t.name, "/"); t.role == fetched {
+		return name
+	}
+	return t.name
+}
+
 // detachedName does not give away the worktree's whole path, since other machines and a server's callers see it.
 func (t *tips) detachedName(root, gitDir string) string {
 	if gitDir == t.repo.CommonDir {

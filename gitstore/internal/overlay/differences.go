@@ -30,6 +30,13 @@ func (t *Task) Contrary() bool {
 	return h.Base.has(t.State) || !t.Since.After(h.Since)
 }
 
+// Outdated reports whether this checkout is on a side branch that has set a state with another status than the
+// one which has won.
+func (t *Task) Outdated() bool {
+	h, isDefault := t.own()
+	return h != nil && !isDefault && h.Task != nil && h.changed() && h.Status != t.Status
+}
+
 // Overruled reports whether this checkout's state was set by hand, without a new since, and loses.
 func (t *Task) Overruled() bool {
 	h, isDefault := t.own()

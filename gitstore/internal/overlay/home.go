@@ -3,7 +3,7 @@ package overlay
 import (
 	"cmp"
 	"slices"
-	"strings"
+	"time"
 
 	"baton/schema"
 )
@@ -126,40 +126,20 @@ func (t *Task) withChangesOfBearer(own *schema.Task) *schema.Task {
 	return with
 }
 
-// Revised lists how the head with the state has changed what the task asks for since its base. Criteria are
-// given as a checklist, with that head's ticks.
-func (t *Task) Revised() (changes []schema.FieldChange) {
-	b := t.Bearer
-	if b == nil || b.Base.Task == nil {
-		return nil
-	}
-	for _, c := range schema.Changes(b.Base.Task, b.Task) {
-		if c.Field == "criteria" {
-			c.Old, c.New = checklist(b.Base.Task), checklist(b.Task)
-		}
-		if slices.Contains([]string{"title", "description", "criteria"}, c.Field) {
-			changes = append(changes, c)
-		}
-	}
-	return changes
-}
-
-func checklist(t *schema.Task) string {
-	var lines []string
-	for i, c := range t.Checklist() {
-		lines = append(lines, c.Line(i+1))
-	}
-	return strings.Join(lines, "\n")
-}
-
 // Worked lists the side heads that have work on the task which has not landed, the latest first. It leaves out
 // those that only have a copy of another's work, as a stacked branch and a pushed one do.
-func (t *Task) Worked() (heads []*Head) {
+//
+// A head whose state the default branch has overtaken may have been squashed before that, or passed over. The
+// files do not tell which, so unlanded is asked.
+func (t *Task) Worked(unlanded func(head string) bool) (heads []*Head) {
 	for _, h := range slices.Concat([]*Head{t.Bearer}, t.candidates, t.void) {
-		if h == nil || h == t.main || h.Since.IsZero() || t.hasLanded(h) {
+		if h == nil || h == t.main || h.Since.IsZero() || t.landed.has(h.State) {
 			continue
 		}
-		isCopy := func(other *Head) bool { return other.has(h.State) || h.Fetched && other.Name == h.LocalName() }
+		if slices.Contains(t.void, h) && (t.landed.Task == nil || t.landed.Achieved() || !unlanded(h.Name)) {
+			continue
+		}
+		isCopy := func(other *Head) bool { return other.has(h.State) || h.Fetched && other.Name == h.LocalName }
 		if !slices.ContainsFunc(heads, isCopy) && (h == t.Bearer || h.Fetched || t.workOn(h.Name) != OtherWork) {
 			heads = append(heads, h)
 		}
@@ -168,30 +148,12 @@ func (t *Task) Worked() (heads []*Head) {
 	return heads
 }
 
-// hasLanded reports whether the default branch has had a head's work. If its state has moved on since, only its
-// count of changes tells. What it has sent back has never landed.
-func (t *Task) hasLanded(h *Head) bool {
-	if t.landed.Task == nil || t.landed.SentBack() {
-		return t.landed.has(h.State)
-	}
-	return t.landed.has(h.State) || slices.Contains(t.void, h) && (t.landed.Status == schema.Done || t.landed.Version > h.Version)
-}
-
-// LocalName is the name that h has as a local branch.
-func (h *Head) LocalName() string {
-	if _, name, _ := strings.Cut(h.Name, "/"); h.Fetched {
-		return name
-	}
-	return h.Name
-}
-
-// WithHistory names the other heads whose commits belong to the task's history: those that it was worked on, and
-// the one that has its state.
-func (t *Task) WithHistory() (names []string) {
-	for _, h := range append(t.Worked(), t.Bearer) {
-		if h != nil && !h.Own && !slices.Contains(names, h.Name) {
-			names = append(names, h.Name)
+// FinishedBetween returns a side head that has finished the task between two times, or nil.
+func (t *Task) FinishedBetween(from, to time.Time) *Head {
+	for _, h := range slices.Concat(t.candidates, t.void) {
+		if h != t.main && !h.Own && h.Achieved() && h.Since.After(from) && h.Since.Before(to) {
+			return h
 		}
 	}
-	return names
+	return nil
 }

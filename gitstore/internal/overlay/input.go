@@ -48,7 +48,8 @@ func (c Copy) sameState(o Copy) bool { return c.Task == o.Task || o.Task != nil 
 
 // Head is what one worktree or branch has made of the task.
 type Head struct {
-	Name string
+	// LocalName is Name without the remote of a fetched branch.
+	Name, LocalName string
 	// Own marks this checkout's head.
 	Own bool
 	// Fetched marks a remote-tracking branch. It has a say in the state and the notes, and brings no task of its own.

@@ -124,3 +124,21 @@ func (s *Snapshot) StillHas(branch, commit string) bool {
 func (s *Snapshot) WasReset(branch, commit string) bool {
 	return s.Heads.HasBranch(branch) && slices.ContainsFunc(s.MovesOf(branch), func(m git.Move) bool { return m.New.String() == commit })
 }
+
+// FetchedAhead names the remote branch that a local one was pushed to, if a fetch has since brought commits there
+// that the local one lacks. Otherwise it is "".
+func (s *Snapshot) FetchedAhead(ctx context.Context, branch string) string {
+	remote := s.PushedTo(branch)
+	ours, theirs := s.Heads.TipOf(branch), s.Heads.TipOf(remote)
+	if theirs == "" || theirs == ours {
+		return ""
+	}
+	moves := s.repo.Reflog(ctx, "refs/remotes/"+remote, 1<<10)
+	if len(moves) > 0 && moves[len(moves)-1].Message == "update by push" { // and the local one may have been rebased since
+		return ""
+	}
+	if base, err := s.History().Fork(ctx, ours, theirs); err != nil || base == theirs {
+		return ""
+	}
+	return remote
+}

@@ -63,7 +63,7 @@ baton recover --deep`,
 	flags.BoolVar(&req.Dismiss, "dismiss", false, "these losses were meant: hide them, and bring nothing back")
 	flags.BoolVar(&req.Deep, "deep", false, "also search commits that no reflog names; slow in a large repository")
 	flags.BoolVar(&req.DryRun, "dry-run", false, "show what would come back, and change nothing")
-	flags.BoolVar(&req.Force, "force", false, "end other agents' holds where a lost state needs it")
+	flags.BoolVar(&req.Force, "force", false, "end other agents' holds, and bring back a finish without its code")
 	a.secretFlag(cmd)
 	a.projectFlag(cmd, "only tasks in the project `NAME`")
 	return cmd

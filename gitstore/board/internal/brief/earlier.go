@@ -68,8 +68,8 @@ func branchesWorkedOn(v *view.View, e, before view.Entry) (branches []string) {
 	if workedHere && !v.OwnHold(before) && v.Snap.Branch != "" {
 		branches = append(branches, v.Snap.Branch)
 	}
-	for _, h := range before.Heads.Worked() {
-		isOwn := h.Own || h.LocalName() == v.Snap.Branch && !h.Since.After(own.Since)
+	for _, h := range v.Worked(before) {
+		isOwn := h.Own || h.LocalName == v.Snap.Branch && !h.Since.After(own.Since)
 		if !isOwn && !h.State.Equal(e.State) {
 			branches = append(branches, h.Name)
 		}

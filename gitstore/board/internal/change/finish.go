@@ -24,7 +24,7 @@ func (c *Change) checkFinish(e view.Entry, task *schema.Task, how leave) error {
 	if unchecked, err := c.describeUnchecked(); err != nil {
 		return err
 	} else if unchecked != "" {
-		missing, cures = append(missing, unchecked), append(cures, "commit the code and run `baton verify` in a shell")
+		missing, cures = append(missing, unchecked), append(cures, "commit the code and run `baton verify` in a shell"+c.inHome())
 	}
 	switch {
 	case missing == nil:

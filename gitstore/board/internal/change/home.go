@@ -115,9 +115,19 @@ func ownCopy(e view.Entry) *schema.Task {
 	return e.Heads.Source.Clone()
 }
 
+// inHome ends advice that is to be followed on the branch that is written to. It is "" for the caller's own.
+func (c *Change) inHome() string {
+	if !c.Away() {
+		return ""
+	}
+	return " on " + c.Snap.Branch + ", which has its code"
+}
+
 // WarnToPush says so if the branch that is written to has been pushed.
 func (c *Change) WarnToPush() {
-	if remote := c.Snap.PushedTo(c.Snap.Branch); remote != "" {
+	if ahead := c.Snap.FetchedAhead(c.ctx, c.Snap.Branch); ahead != "" {
+		c.Warnf("pull on %s, and push it again: %s has other commits, and lacks this one", c.Snap.Branch, ahead)
+	} else if remote := c.Snap.PushedTo(c.Snap.Branch); remote != "" {
 		c.Warnf("push %s again: %s does not have this commit yet", c.Snap.Branch, remote)
 	}
 }
@@ -127,10 +137,17 @@ func (c *Change) warnIfOutOfReach(e view.Entry, task *schema.Task) {
 	switch b := e.Heads.Bearer; {
 	case c.OwnHold(e) || task.Held() && c.moved[e.ID] != nil:
 	case b != nil && !b.Own && !e.Heads.AtHome && c.Snap.OnDefault() && c.Snap.Heads.TipOf(b.Name) != "":
-		c.Warnf("%s is in flight on %s, which is not its home in this clone, so this change went to %s; to have a change land with that work, switch to %s, pull, make it there and push",
-			e.ID, b.Name, c.Snap.Branch, b.LocalName())
+		c.Warnf("%s is in flight on %s, which is not its home in this clone, so this change went to %s; to have it land with that work instead, drop this commit with `git reset --keep HEAD~`, switch to %s, pull, make it there and push",
+			e.ID, b.Name, c.Snap.Branch, b.LocalName)
 	case e.Held() && !c.Snap.OnDefault() && !c.Away() && !e.Heads.AtHome && !c.HeldHere(e) && !slices.Equal(task.Criteria, ownCopy(e).Criteria):
 		c.Warnf("these criteria bind %s only once %s has landed", e.Owner, view.BranchName(c.Snap.Branch))
+	}
+}
+
+// warnIfTooLate says so if task, the draft of e, gains an unmet criterion while it stays finished.
+func (c *Change) warnIfTooLate(e view.Entry, task *schema.Task) {
+	if c.moved[e.ID] == nil && e.Achieved() && len(e.Heads.LaidOver(task).Unmet()) > len(e.Unmet()) {
+		c.Warnf("%s is finished, so nobody is held to a criterion that it has not met; reopen it with a note to send it back", e.ID)
 	}
 }
 

@@ -58,6 +58,9 @@ func (c *Change) seeBlock(e view.Entry) {
 func (c *Change) seeOwnEdit(e view.Entry, task *schema.Task) {
 	marks, after := c.Seen.Agents[c.Agent][e.ID].Marks, e
 	after.Task = e.Heads.LaidOver(task)
+	if c.moved[e.ID] != nil {
+		after.Task = e.Heads.WithLanded(task)
+	}
 	if c.sights != nil || !slices.Equal(marks, c.AfterOwnEdit(marks, e.Task, after.Task)) {
 		c.see(c.Agent, e.ID, func(s *live.Sight) { s.Marks = c.AfterOwnEdit(s.Marks, e.Task, after.Task) })
 	}

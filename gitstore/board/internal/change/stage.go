@@ -25,6 +25,7 @@ func (c *Change) Save(e view.Entry, task *schema.Task) error {
 		c.Warnf("%s", view.DeletedOn(e.ID, branch))
 	}
 	c.warnIfOutOfReach(e, task)
+	c.warnIfTooLate(e, task)
 	c.seeOwnEdit(e, task)
 	return c.put(task)
 }

@@ -39,11 +39,11 @@ func (c *Change) stateFor(now view.Entry, asked schema.State, note string) schem
 }
 
 // SetStatus gives task the status that a call names, through Transition, and reports whether that changed
-// anything. Nothing changes if e already has that state, and neither a merge of this checkout nor the remote
-// would take it away.
+// anything. Nothing changes if e already has that state, this checkout has set no other, and neither a merge
+// of this checkout nor the remote would take it away.
 func (c *Change) SetStatus(e view.Entry, task *schema.Task, asked schema.State, note string, force bool) (bool, error) {
 	next := c.stateFor(e, asked, note)
-	firm := !c.OthersHold(e) && !e.Heads.Forfeit && !e.Heads.Contrary()
+	firm := !c.OthersHold(e) && !e.Heads.Forfeit && !e.Heads.Contrary() && (next.Held() || !e.Heads.Outdated())
 	if view.SameState(e.State, next) && firm && c.keepState(e, note) {
 		return false, nil
 	}

@@ -30,7 +30,7 @@ type RecoverRequest struct {
 	Deep bool
 	// Dismiss, with IDs or All, takes losses that were meant off the list in this clone, and brings nothing back.
 	Dismiss bool
-	// Force is as in UpdateRequest.
+	// Force is as in UpdateRequest. It also brings back ticks and finishes whose code this branch lacks.
 	Force bool
 	// DryRun reports what would come back, and changes nothing.
 	DryRun bool
@@ -71,15 +71,15 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 	settleUnfound(s, v, salvage)
 	if listing || req.Dismiss {
 		res.Branch = v.Snap.Branch
-		if finds, err = chooseFinds(v, salvage, req.IDs); err == nil && req.Dismiss && !req.DryRun {
+		if finds, err = chooseFinds(v, salvage, req.IDs, req.Force); err == nil && req.Dismiss && !req.DryRun {
 			err = dismiss(ctx, s, v, finds)
 		}
 	} else {
 		_, res.Outcome, err = s.Write(ctx, func(c *change.Change) (err error) {
 			if !c.Away() { // another branch lacks other things, and gets only what the caller has asked for
-				finds, err = chooseFinds(c.View, salvage, req.IDs)
+				finds, err = chooseFinds(c.View, salvage, req.IDs, req.Force)
 			} else {
-				finds, err = chooseFinds(c.View, salvage, idsOf(finds))
+				finds, err = chooseFinds(c.View, salvage, idsOf(finds), req.Force)
 			}
 			if err != nil {
 				return err
@@ -103,7 +103,7 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 // settleUnfound ends the warnings about what only looks lost, because it has landed and been changed back since.
 // They go by the files of today, and a recovery by all history.
 func settleUnfound(s *session.Session, v *view.View, salvage *history.Salvage) {
-	finds := sync.OnceValue(func() []find { return findLost(v, salvage) })
+	finds := sync.OnceValue(func() []find { return findLost(v, salvage, false) })
 	for _, gone := range v.Branches().Deleted(v.Snap.StillHas, v.Now) {
 		ids := slices.DeleteFunc(tasksOn(v, gone), func(id string) bool {
 			lost, _ := lostWith(v, gone, id)
@@ -144,8 +144,8 @@ type find struct {
 }
 
 // chooseFinds lists the finds with those ids, or else all but the dismissed and the files that someone removed from the trash.
-func chooseFinds(v *view.View, salvage *history.Salvage, ids []string) ([]find, error) {
-	finds := findLost(v, salvage)
+func chooseFinds(v *view.View, salvage *history.Salvage, ids []string, force bool) ([]find, error) {
+	finds := findLost(v, salvage, force)
 	if len(ids) == 0 {
 		return slices.DeleteFunc(finds, func(f find) bool {
 			return f.after.Trashed && f.now == nil || v.Branches().Dismissed[f.TaskID] == f.Commit
@@ -175,7 +175,7 @@ func chooseFinds(v *view.View, salvage *history.Salvage, ids []string) ([]find, 
 	return slices.DeleteFunc(finds, func(f find) bool { return !chosen[f.TaskID] }), nil
 }
 
-func findLost(v *view.View, salvage *history.Salvage) []find {
+func findLost(v *view.View, salvage *history.Salvage, force bool) []find {
 	type birth struct {
 		title string
 		at    time.Time
@@ -189,7 +189,7 @@ func findLost(v *view.View, salvage *history.Salvage) []find {
 		f := find{now: v.Snap.Record(id)}
 		f.after = f.now
 		for _, trail := range trails {
-			if next, from := afterTrail(v, f.after, trail, salvage.Kept[id]); next != f.after {
+			if next, from := afterTrail(v, f.after, trail, salvage.Kept[id], force); next != f.after {
 				f.after, f.from = next, from
 				f.Commit, f.At, f.By, f.Where, f.Branch = trail.Commit, trail.At, trail.By, trail.Where, trail.Branch
 			}

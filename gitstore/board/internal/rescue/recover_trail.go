@@ -16,8 +16,11 @@ import (
 //
 // Commits don't tell what is lost, since rebases, amendments and squashes leave
 // many behind. Contents do: kept is every version that a live branch has ever had.
-func afterTrail(v *view.View, now *record.Record, trail history.Trail, kept []*record.Record) (after *record.Record, from schema.State) {
+func afterTrail(v *view.View, now *record.Record, trail history.Trail, kept []*record.Record, force bool) (after *record.Record, from schema.State) {
 	last := trail.Versions[len(trail.Versions)-1]
+	if !force {
+		last = withoutProofOfLostCode(v, trail, last)
+	}
 	final := last.Subject()
 	if now == nil && (trail.Removed || len(kept) == 0) {
 		return last, from
@@ -61,6 +64,20 @@ func afterTrail(v *view.View, now *record.Record, trail history.Trail, kept []*r
 		return now, from
 	}
 	return next, base.State
+}
+
+// withoutProofOfLostCode takes out of last, a trail's version of a task, the ticks and the finish that were made
+// for code which this branch lacks. They would call the task done without its work.
+func withoutProofOfLostCode(v *view.View, trail history.Trail, last *record.Record) *record.Record {
+	if last.Task == nil || !last.Task.Achieved() && last.Task.Met == nil || !v.Snap.History().LacksCode(v.Snap.Head().Commit, trail.From, trail.To) {
+		return last
+	}
+	task, first := last.Task.Clone(), cmp.Or(trail.Base.Subject(), &schema.Task{State: schema.State{Status: schema.Open}})
+	task.Met = first.Met
+	if task.Achieved() {
+		task.State = first.State
+	}
+	return last.With(task)
 }
 
 // lastKept is the last of versions that a live branch has too, or first. One

@@ -151,6 +151,10 @@ func (u *undo) restate(local, reverted *schema.Task) error {
 	if e.Elsewhere() != nil && !u.OthersHold(e) {
 		return collision(e.ID, "was changed later%s: it is %s there", e.Where(), e.Status)
 	}
+	if h := e.Heads.FinishedBetween(reverted.Since, local.Since); h != nil && !reverted.Achieved() && !u.req.Force {
+		return collision(e.ID, "was done on %s before that change, and an undo here would leave it %s; finish it again on that branch, "+
+			"or drop the commit with git if it is not pushed", h.Name, reverted.Status)
+	}
 	return u.Transition(e, reverted, reverted.State, change.LeaveFor(u.req.Force))
 }
 

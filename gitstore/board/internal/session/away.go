@@ -3,10 +3,12 @@ package session
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/store"
 )
 
@@ -16,12 +18,12 @@ import (
 // attempt runs rule on the branch where its change belongs.
 func (s *Session) attempt(ctx context.Context, rule func(*change.Change) error) attempted {
 	const mostRedirects = 8
-	a := s.attemptHere(ctx, rule)
+	a, home := s.attemptHere(ctx, rule), ""
 	for range mostRedirects {
 		to, isRedirect := errors.AsType[*change.Redirect](a.err)
 		switch {
 		case isRedirect && to.Branch != "":
-			a = s.attemptAway(ctx, to.Branch, a.callers, rule)
+			a, home = s.attemptAway(ctx, to.Branch, a.callers, rule), to.Branch
 		case isRedirect, errors.Is(a.err, store.ErrBranchMoved):
 			a = s.attemptHere(ctx, rule)
 		default:
@@ -29,7 +31,8 @@ func (s *Session) attempt(ctx context.Context, rule func(*change.Change) error) 
 			return a
 		}
 	}
-	return attempted{err: answer.Errorf(answer.Busy, "", "the task's branch kept changing during the write, or its worktree has an uncommitted change of the task's state; nothing was changed, so try again")}
+	return attempted{err: answer.Errorf(answer.Busy, "", "nothing was changed, because this belongs on %s, whose worktree does not have the task as that branch has committed it; "+
+		"commit or restore what `git status .tasks` shows there, and try again", home)}
 }
 
 func (s *Session) attemptHere(ctx context.Context, rule func(*change.Change) error) (a attempted) {
@@ -49,10 +52,21 @@ func (s *Session) attemptAway(ctx context.Context, branch, callers string, rule 
 			return s.run(ctx, &a, tx, s.viewFrom(nil, tx.Snapshot), rule)
 		})
 	}
-	if a.err = err; errors.Is(err, store.ErrBusy) {
-		a.err = answer.Within("nothing was changed, because this belongs on "+branch+", which is busy", err)
+	a.err = err
+	if isAboutTheCheckout(err) {
+		a.err = answer.Within("nothing was changed, because this belongs on "+branch+", and there", err)
 	}
 	return a
+}
+
+// isAboutTheCheckout reports whether an error, which may be nil, tells of files or of git, and so must say where.
+func isAboutTheCheckout(err error) bool {
+	_, isRedirect := errors.AsType[*change.Redirect](err)
+	if err == nil || isRedirect || errors.Is(err, store.ErrBranchMoved) {
+		return false
+	}
+	_, isRefusal := errors.AsType[*git.Refusal](err)
+	return isRefusal || slices.Contains([]answer.Code{answer.Busy, answer.Storage}, answer.AsError(err).Code)
 }
 
 // storeFor returns the store that can write to a branch. That of another worktree is opened for this call only,

@@ -43,7 +43,7 @@ func (m *Memo) CommitsOf(ctx context.Context, v *view.View, e view.Entry) ([]Fou
 	w := OnHead(v)
 	local, upstream := v.Snap.Heads.Defaults()
 	w.tips = append(w.tips, local.Commit, upstream.Commit)
-	for _, branch := range e.Heads.WithHistory() {
+	for _, branch := range v.HistoryOn(ctx, e) {
 		w.tips = append(w.tips, v.Snap.Heads.TipOf(branch))
 	}
 	key := fmt.Sprintln(e.ID, e.State, e.Version, v.Lapsed(e), v.HeldHere(e), v.Snap.Branch)

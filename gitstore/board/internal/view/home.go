@@ -2,12 +2,15 @@ package view
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strings"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/overlay"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // A task in flight has one home: the side branch that has its state, and on which this clone has worked.
@@ -70,7 +73,7 @@ func (rs *Resolver) InReview(e Entry) bool {
 	if e.Remote() {
 		return !rs.Snap.IsLongLived(heads.Branch)
 	}
-	return heads.Bearer != nil && !slices.ContainsFunc(heads.Bearers(), func(h *overlay.Head) bool { return rs.Snap.IsLongLived(h.LocalName()) })
+	return heads.Bearer != nil && !slices.ContainsFunc(heads.Bearers(), func(h *overlay.Head) bool { return rs.Snap.IsLongLived(h.LocalName) })
 }
 
 // BranchOf names the branch that has e's state, with its machine if that is another.
@@ -87,15 +90,57 @@ func (rs *Resolver) review(e Entry) *answer.Review {
 	return &answer.Review{Branch: branch, UpstreamGone: rs.Snap.Heads.HasBranch(branch) && rs.Snap.UpstreamIsGone(branch)}
 }
 
-func (rs *Resolver) revised(e Entry) []schema.FieldChange {
+// revised lists how the head with e's state has changed what e asks for since its base. Criteria are given as a
+// checklist, with that head's ticks.
+func (rs *Resolver) revised(e Entry) (changes []schema.FieldChange) {
 	if !e.Heads.Elsewhere && !rs.InReview(e) {
 		return nil
 	}
-	changes := rs.AllHeads(e).Revised()
-	for i, c := range changes {
-		changes[i].Old, changes[i].New = rs.Snap.Secrets().From(c.Old), rs.Snap.Secrets().From(c.New)
+	b := rs.AllHeads(e).Bearer
+	if b == nil || b.Base.Task == nil {
+		return nil
+	}
+	old, now := rs.Snap.Secrets().FromTask(b.Base.Task), rs.Snap.Secrets().FromTask(b.Task)
+	for _, c := range schema.Changes(old, now) {
+		if c.Field == "criteria" {
+			c.Old, c.New = checklist(old), checklist(now)
+		}
+		if slices.Contains([]string{"title", "description", "criteria"}, c.Field) {
+			changes = append(changes, c)
+		}
 	}
 	return changes
+}
+
+func checklist(t *schema.Task) string {
+	var lines []string
+	for i, c := range t.Checklist() {
+		lines = append(lines, c.Line(i+1))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Worked lists the side heads that have work on e which has not landed, the latest first.
+func (rs *Resolver) Worked(e Entry) []*overlay.Head {
+	heads := rs.Snap.Heads
+	local, host := heads.Defaults()
+	return e.Heads.Worked(func(head string) bool {
+		lacks := func(commit git.OID) bool {
+			return commit == "" || rs.Snap.History().LacksCode(commit, heads.BaseOf(head), heads.TipOf(head))
+		}
+		return lacks(local.Commit) && lacks(host.Commit)
+	})
+}
+
+// HistoryOn names the other heads whose commits belong to e's history: those that it was worked on, the one that
+// has its state, and the pushed copies of those to which someone else has added.
+func (rs *Resolver) HistoryOn(ctx context.Context, e Entry) (names []string) {
+	for _, h := range append(rs.Worked(e), e.Heads.Bearer) {
+		if h != nil && !h.Own {
+			names = append(names, h.Name, rs.Snap.FetchedAhead(ctx, h.Name))
+		}
+	}
+	return phrase.Names(names)
 }
 
 // KeptForItsBranch reports whether e was sent back to another branch within the last lease. Only there is the

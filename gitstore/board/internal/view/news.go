@@ -24,7 +24,7 @@ var briefing = []struct {
 }{
 	{"title", func(t *schema.Task) []string { return []string{t.Title} }},
 	{"description", func(t *schema.Task) []string { return []string{t.Description} }},
-	{"criteria", func(t *schema.Task) []string { return t.Criteria }},
+	{"criteria", func(t *schema.Task) []string { return slices.Concat(t.Criteria, t.Met) }},
 	{"depends_on", func(t *schema.Task) []string { return t.DependsOn }},
 }
 
