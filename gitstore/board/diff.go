@@ -68,6 +68,9 @@ func (b *Board) Diff(ctx context.Context, call Call, req DiffRequest) (Diff, err
 		if t := cmp.Or(ed.New.Subject(), ed.Old.Subject()); t != nil {
 			created[id] = t.CreatedAt.UnixMilli()
 		}
+		if e, ok := v.Entry(id); ok && ev.Action == schema.ActionFinished && e.SentBack() {
+			d.Warnings = append(d.Warnings, id+" has since been sent back"+e.Where())
+		}
 		if leavesHold(ed) {
 			d.Holds = append(d.Holds, id)
 		}

@@ -63,9 +63,13 @@ func TestABranchThatLandedOrWasDismissedHasLostNothing(t *testing.T) {
 			lead.squash("ada")
 			remove()
 		},
-		"changed back, and looked for": func(lead *desk, id string, remove func()) {
+		"squashed and reverted": func(lead *desk, _ string, remove func()) {
 			lead.squash("ada")
-			lead.steer(board.UpdateRequest{ID: id, Clear: []string{"priority"}})
+			lead.Git("revert", "--no-edit", "HEAD")
+			remove()
+		},
+		"tagged, and looked for": func(lead *desk, _ string, remove func()) {
+			lead.Git("tag", "archive", "ada")
 			remove()
 			equalList(lead.t, "lost", lead.lost(board.RecoverRequest{}))
 		},
@@ -125,4 +129,13 @@ func TestARecoveredFinishNeedsItsCode(t *testing.T) {
 			equalList(t, "still lost", lead.lost(board.RecoverRequest{}))
 		})
 	}
+}
+
+func TestRecoveringADeletedBranchsNotesLeavesItsTaskReady(t *testing.T) {
+	lead, ada, id := pushedPlan(t)
+	lead.set("lead", id, "", "A hint")
+	lead.Git("worktree", "remove", ada.Dir)
+	lead.Git("branch", "-qD", "ada")
+	lead.lost(board.RecoverRequest{IDs: []string{id}})
+	equal(t, "recovered", fmt.Sprint(lead.get(id).Ready(), noteTexts(lead.get(id))), "true [A hint]")
 }

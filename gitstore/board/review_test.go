@@ -260,3 +260,31 @@ func TestAnUntickIsNewsAndALateCriterionGetsAWarning(t *testing.T) {
 	ada.finish(id)
 	mentions(t, lead.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"More"}}).Warnings, "nobody is held to a criterion")
 }
+
+func TestAParentWaitsForAPartInReviewAndBuildsOnIt(t *testing.T) {
+	lead, ada, id := pushedPlan(t)
+	parent := lead.add("Parent")
+	lead.steer(board.UpdateRequest{ID: id, Fields: board.Fields{Parent: parent}})
+	ada.finish(id)
+	equal(t, "ready on main, and in her checkout", fmt.Sprint(lead.get(parent).Ready(), ada.get(parent).Ready()), "false true")
+	mentions(t, lead.set("cy", parent, "done", "").Warnings, "still has unfinished parts")
+	gathered := ada.branch("gathered")
+	warnings := lead.sendBack(id, "No").Warnings
+	mentions(t, warnings, "stay done: "+parent)
+	mentions(t, warnings, "would land its code: gathered")
+	mentions(t, gathered.diff("", "").Warnings, id+" has since been sent back on ada")
+}
+
+func TestStatusNamesASendingBackThatCameTooLate(t *testing.T) {
+	lead, ada, id := pushedPlan(t)
+	ada.finish(id)
+	pushed := ada.Head()
+	lead.sendBack(id, "No")
+	lead.squash(pushed)
+	mentions(t, lead.status().Warnings, "the sending back and 1 note of "+id)
+}
+
+func TestCancellingATaskThatOnlyItsHomeHasGoesThere(t *testing.T) {
+	lead, ada, _ := pushedPlan(t)
+	equal(t, "branch", lead.set("lead", ada.add("Found"), "cancelled", "").Branch, "ada")
+}

@@ -45,6 +45,9 @@ type Trail struct {
 	From, To git.OID
 }
 
+// DeletedBranch comes before the name of one in [Trail.Where].
+const DeletedBranch = "deleted branch "
+
 // Salvage searches the history, the reflogs, the stashes and the commits made on detached HEADs for what may
 // be lost. With deep, it searches every commit that git still has. has tells whether the checkout has an id,
 // and deleted gives the name of each deleted branch by its last known commit.
@@ -60,7 +63,7 @@ func (h *History) Salvage(ctx context.Context, has func(id string) bool, deleted
 	}
 	for commit, branch := range deleted {
 		if id, err := git.ParseOID(commit); err == nil {
-			loose[id] = "deleted branch " + branch
+			loose[id] = DeletedBranch + branch
 		}
 	}
 	var own, others []sighting
@@ -207,7 +210,7 @@ func (h *History) findStrays(ctx context.Context, found *Salvage, loose map[git.
 			trail.Where, trail.Knows = cmp.Or(loose[tip], "reflog"), revisions[tip].Knows
 			if len(trail.Versions) > 0 {
 				trail.Branch = branches()[tip]
-				if name, ok := strings.CutPrefix(trail.Where, "deleted branch "); ok {
+				if name, ok := strings.CutPrefix(trail.Where, DeletedBranch); ok {
 					trail.Branch = name
 				}
 				found.Trails[id] = append(found.Trails[id], *trail)

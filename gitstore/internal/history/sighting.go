@@ -4,10 +4,12 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"baton/gitstore/internal/archive"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
+	"baton/schema"
 )
 
 // sighting is a commit giving a file of a task or memory new contents, or removing it.
@@ -81,4 +83,24 @@ func (h *History) sightingsIn(ctx context.Context, commits []git.OID) ([]sightin
 		}
 	}
 	return seen, nil
+}
+
+// VersionsSince returns a function that lists the versions of a task in the commits which some tips have, and
+// another commit lacks. Git is asked once, at the first use. What cannot be read is left out.
+func (h *History) VersionsSince(ctx context.Context, tips []git.OID, commit git.OID) func(id string) []*schema.Task {
+	sightings := sync.OnceValue(func() []sighting {
+		all, _ := h.sightings(ctx, slices.DeleteFunc(tips, func(tip git.OID) bool { return tip == "" }), []git.OID{commit})
+		return all
+	})
+	return func(id string) (versions []*schema.Task) {
+		for _, seen := range sightings() {
+			if seen.id != id || seen.isRemoval() {
+				continue
+			}
+			if r, _ := h.Read(seen.file); r != nil && r.Task != nil {
+				versions = append(versions, r.Task)
+			}
+		}
+		return versions
+	}
 }

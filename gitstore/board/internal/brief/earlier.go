@@ -50,7 +50,7 @@ func EarlierWorkOn(ctx context.Context, v *view.View, e, before view.Entry) (wor
 			works = append(works, work)
 		}
 	}
-	for _, lost := range rescue.LostWithBranches(v, e.ID) {
+	for _, lost := range rescue.LostWithBranches(ctx, v, e.ID) {
 		work := EarlierWork{Branch: lost.Branch.Name, Deleted: true, Notes: lost.Notes, task: e.ID, howGone: rescue.HowGone(v, lost.Branch)}
 		if tip, err := git.ParseOID(lost.Branch.Commit); err == nil && !v.Confined() {
 			work.Commits = unlandedCode(ctx, v, tip)

@@ -32,12 +32,12 @@ func (c *Change) Away() bool { return c.Snap.Branch != c.callers }
 //
 //   - a task without a home;
 //   - the holder's own writes;
-//   - a take and a cancellation, which do not build on the home's work;
+//   - a take, and the cancellation of a task that the default branch has, which do not build on the home's work;
 //   - the finish of a free task on a side branch, whose code is then the caller's own.
 func (c *Change) BranchFor(e view.Entry, asked schema.State) string {
 	local, _ := c.Snap.Heads.Defaults()
 	ownCode := asked.Achieved() && c.Free(e) && c.callers != local.Name
-	if c.OwnHold(e) || asked.Status == schema.InProgress || asked.Resolution != "" || ownCode || !c.Away() && e.Heads.Bearer == nil {
+	if c.OwnHold(e) || asked.Status == schema.InProgress || asked.Resolution != "" && c.AllHeads(e).OnDefault || ownCode || !c.Away() && e.Heads.Bearer == nil {
 		return ""
 	}
 	return c.Home(e)
@@ -135,6 +135,10 @@ func (c *Change) WarnToPush() {
 // warnIfOutOfReach says so if a write that has no home to go to will not reach whoever has the work.
 func (c *Change) warnIfOutOfReach(e view.Entry, task *schema.Task) {
 	switch b := e.Heads.Bearer; {
+	case b != nil && b.Fetched && b.LocalName == c.Snap.Branch:
+		c.Warnf("pull on %s before you push: %s has a later state of %s", c.Snap.Branch, b.Name, e.ID)
+	case c.OwnHold(e) && e.Heads.AtHome && c.Snap.OnDefault():
+		c.Warnf("you hold %s on %s, and this went to %s; make your changes on that branch, so that they land with your work", e.ID, b.Name, c.Snap.Branch)
 	case c.OwnHold(e) || task.Held() && c.moved[e.ID] != nil:
 	case b != nil && !b.Own && !e.Heads.AtHome && c.Snap.OnDefault() && c.Snap.Heads.TipOf(b.Name) != "":
 		c.Warnf("%s is in flight on %s, which is not its home in this clone, so this change went to %s; to have it land with that work instead, drop this commit with `git reset --keep HEAD~`, switch to %s, pull, make it there and push",
@@ -151,7 +155,7 @@ func (c *Change) warnIfTooLate(e view.Entry, task *schema.Task) {
 	}
 }
 
-// announceReopening names the tasks that built on the finish of e. If task is sent back, it also makes the remark
+// announceReopening names the tasks and branches that built on the finish of e. If task is sent back, it also makes the remark
 // news to whoever had finished.
 func (c *Change) announceReopening(e view.Entry, task *schema.Task) {
 	var built []string
@@ -160,6 +164,15 @@ func (c *Change) announceReopening(e view.Entry, task *schema.Task) {
 	}
 	if built != nil && c.MayRead() {
 		c.Warnf("these finished tasks built on %s, and stay done: %s", e.ID, phrase.Some(built))
+	}
+	var carriers []string
+	for _, h := range e.Heads.Bearers() {
+		if h.LocalName != c.Snap.Branch && h.LocalName != e.Heads.Bearer.LocalName {
+			carriers = append(carriers, h.LocalName)
+		}
+	}
+	if carriers != nil {
+		c.Warnf("these branches also have the finish of %s, and would land its code: %s", e.ID, phrase.Some(phrase.Names(carriers)))
 	}
 	if task.SentBack() && !c.Is(task.DoneBy) {
 		marks := c.MarksBeforeSendingBack(e)

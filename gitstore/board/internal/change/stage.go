@@ -153,6 +153,10 @@ func (c *Change) Adopt(e view.Entry) error {
 	if e.Status == schema.Done && !e.Remote() {
 		return answer.Errorf(answer.Invalid, "id", "%s is done on %s and not in this checkout%s", e.ID, e.Heads.Branch, c.Advice("; merge "+e.Heads.Branch+" to change it"))
 	}
-	c.Warnf("%s was adopted from %s%s", e.ID, source.Name, c.Advice("; merge "+source.Name+" into "+view.BranchName(c.Snap.Branch)+" before you open a pull request"))
+	cure := c.Advice("; merge " + source.Name + " into " + view.BranchName(c.Snap.Branch) + " before you open a pull request")
+	if !e.Heads.OnDefault { // that branch has not been reviewed
+		cure = "; whichever of the two branches lands second must first merge the default branch locally"
+	}
+	c.Warnf("%s was adopted from %s%s", e.ID, source.Name, cure)
 	return c.tx.Adopt(source.Copy)
 }

@@ -30,7 +30,8 @@ type RecoverRequest struct {
 	Deep bool
 	// Dismiss, with IDs or All, takes losses that were meant off the list in this clone, and brings nothing back.
 	Dismiss bool
-	// Force is as in UpdateRequest. It also brings back ticks and finishes whose code this branch lacks.
+	// Force is as in UpdateRequest. It also brings back ticks and finishes whose code this branch lacks, and the
+	// holds of deleted branches.
 	Force bool
 	// DryRun reports what would come back, and changes nothing.
 	DryRun bool
@@ -68,7 +69,7 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 	}
 	var res Recovered
 	var finds []find
-	settleUnfound(s, v, salvage)
+	settleUnfound(ctx, s, v, salvage)
 	if listing || req.Dismiss {
 		res.Branch = v.Snap.Branch
 		if finds, err = chooseFinds(v, salvage, req.IDs, req.Force); err == nil && req.Dismiss && !req.DryRun {
@@ -100,18 +101,18 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 	return res, nil
 }
 
-// settleUnfound ends the warnings about what only looks lost, because it has landed and been changed back since.
-// They go by the files of today, and a recovery by all history.
-func settleUnfound(s *session.Session, v *view.View, salvage *history.Salvage) {
+// settleUnfound ends the warnings about what only looks lost, as when a tag still has it. They go by the heads,
+// and a recovery by all refs.
+func settleUnfound(ctx context.Context, s *session.Session, v *view.View, salvage *history.Salvage) {
 	finds := sync.OnceValue(func() []find { return findLost(v, salvage, false) })
-	for _, gone := range v.Branches().Deleted(v.Snap.StillHas, v.Now) {
-		ids := slices.DeleteFunc(tasksOn(v, gone), func(id string) bool {
-			lost, _ := lostWith(v, gone, id)
+	for _, gone := range goneBranches(ctx, v) {
+		ids := slices.DeleteFunc(gone.tasks(), func(id string) bool {
+			lost, _ := gone.lost(id)
 			return lost.isEmpty() || slices.ContainsFunc(finds(), func(f find) bool { return f.TaskID == id })
 		})
 		if len(ids) > 0 {
 			_ = s.Live.Branches.Update(func(b *live.Branches) error { // at worst they are named for longer
-				b.Settle(gone, ids...)
+				b.Settle(gone.Branch, ids...)
 				return nil
 			})
 		}

@@ -3,6 +3,7 @@ package rescue
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/history"
@@ -19,7 +20,7 @@ import (
 func afterTrail(v *view.View, now *record.Record, trail history.Trail, kept []*record.Record, force bool) (after *record.Record, from schema.State) {
 	last := trail.Versions[len(trail.Versions)-1]
 	if !force {
-		last = withoutProofOfLostCode(v, trail, last)
+		last = withoutLostWork(v, trail, last)
 	}
 	final := last.Subject()
 	if now == nil && (trail.Removed || len(kept) == 0) {
@@ -66,16 +67,23 @@ func afterTrail(v *view.View, now *record.Record, trail history.Trail, kept []*r
 	return next, base.State
 }
 
-// withoutProofOfLostCode takes out of last, a trail's version of a task, the ticks and the finish that were made
-// for code which this branch lacks. They would call the task done without its work.
-func withoutProofOfLostCode(v *view.View, trail history.Trail, last *record.Record) *record.Record {
-	if last.Task == nil || !last.Task.Achieved() && last.Task.Met == nil || !v.Snap.History().LacksCode(v.Snap.Head().Commit, trail.From, trail.To) {
+// withoutLostWork takes out of last, a trail's version of a task, what rests on work that is gone. Ticks and a
+// finish whose code this branch lacks would call the task done without it. A hold whose branch has been deleted
+// would keep the task from others for nothing.
+func withoutLostWork(v *view.View, trail history.Trail, last *record.Record) *record.Record {
+	if last.Task == nil {
 		return last
 	}
 	task, first := last.Task.Clone(), cmp.Or(trail.Base.Subject(), &schema.Task{State: schema.State{Status: schema.Open}})
-	task.Met = first.Met
-	if task.Achieved() {
+	lacksCode := (task.Achieved() || task.Met != nil) && v.Snap.History().LacksCode(v.Snap.Head().Commit, trail.From, trail.To)
+	if lacksCode {
+		task.Met = first.Met
+	}
+	if lacksCode && task.Achieved() || task.Held() && strings.HasPrefix(trail.Where, history.DeletedBranch) {
 		task.State = first.State
+	}
+	if task.Equal(last.Task) {
+		return last
 	}
 	return last.With(task)
 }

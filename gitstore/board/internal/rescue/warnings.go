@@ -14,7 +14,7 @@ import (
 
 // LossWarnings names the tasks, notes and edits that git has taken off the board without anyone deleting them.
 func LossWarnings(ctx context.Context, s *session.Session, v *view.View) []string {
-	return append(droppedWarnings(ctx, s, v), goneWarnings(s, v)...)
+	return append(droppedWarnings(ctx, s, v), goneWarnings(ctx, s, v)...)
 }
 
 // noteDrops brings up to date, and returns, the tasks that force-pushes have taken off the default branch's upstream.

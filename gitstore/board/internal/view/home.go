@@ -161,11 +161,15 @@ func (v *View) WaitsHere(e Entry) bool {
 	return (e.SentBack() || e.Held()) && (v.Snap.Branch != "" && v.Home(e) == v.Snap.Branch || v.holderHasLeft(e))
 }
 
-// BuiltOn lists the finished tasks that depend on e, directly or through each other.
+// BuiltOn lists the finished tasks that depend on e or have it as a part, directly or through each other.
 func (v *View) BuiltOn(e Entry) (built []Entry) {
 	seen := map[string]bool{e.ID: true}
 	for queue := []Entry{e}; len(queue) > 0; queue = queue[1:] {
-		for _, other := range v.Dependents(queue[0]) {
+		others := v.Dependents(queue[0])
+		if parent, ok := v.Entry(queue[0].Parent); ok {
+			others = append(others, v.Shown([]Entry{parent})...)
+		}
+		for _, other := range others {
 			if other.Achieved() && !seen[other.ID] {
 				seen[other.ID], built, queue = true, append(built, other), append(queue, other)
 			}

@@ -7,7 +7,7 @@ export function cardElement(card, here, askWhere) {
   const who = card.owner ?? card.done_by;
   const finished = card.status === 'done';
   const where = card.elsewhere ? branch(card.elsewhere.branch, card.elsewhere.machine) : (card.status === 'in_progress' || card.review) && branch(here);
-  const waits = (card.waits_for?.length ?? 0) - (card.progress ? card.progress.total - card.progress.done : 0);
+  const waits = (card.waits_for?.length ?? 0) - (card.progress ? card.progress.total - card.progress.done + (card.progress.in_review ?? 0) : 0);
   const tags = [
     card.resolution && h('span.tag.overdue', {}, card.resolution === 'duplicate' ? 'Duplicate' : 'Cancelled'),
     reviewTag(card),
