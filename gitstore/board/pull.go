@@ -64,9 +64,12 @@ func (b *Board) reserve(ctx context.Context, call Call, task *schema.Task) (warn
 	return nil
 }
 
-// Pull takes the best ready task in one step: first what was sent back or left in this checkout, last those that the agent has handed back, before them those whose
-// paths another agent is working in, and otherwise by list order, with what an urgent task waits for as urgent.
-// A cancelled call takes nothing.
+// Pull takes the best ready task in one step. A cancelled call takes nothing. Tasks are offered in this order:
+//
+//  1. work that was sent back to this checkout, or left in it;
+//  2. the rest in list order, where a task that an urgent one waits for is urgent too;
+//  3. tasks in whose paths another agent is working;
+//  4. tasks that this agent has handed back.
 func (b *Board) Pull(ctx context.Context, call Call, req PullRequest) (Pulled, error) {
 	s, err := b.clone.Begin(call, access.Read|access.Write)
 	if err != nil {
@@ -112,7 +115,8 @@ func (c choice) covers(e view.Entry) bool {
 	return view.HasLabels(e, c.labels) && view.Touches(e, c.paths)
 }
 
-// takeBest returns the task that it took, as that was before; it has no Task if there was none. One that git would refuse must not keep agents from all others.
+// takeBest returns the task that it took, as that was before the take. The entry has no Task if none was ready.
+// A task whose file git would refuse is passed over, so that it does not keep agents from all others.
 func takeBest(ctx context.Context, s *session.Session, from choice) (v *view.View, out Outcome, taken view.Entry, err error) {
 	const mostRefused = 50
 	for {

@@ -12,7 +12,8 @@ import (
 type Branches struct {
 	// Filed has the branch of each task that was filed on another than the default.
 	Filed map[string]string `json:"filed,omitempty"`
-	// Last is by name. A deleted or reset branch that has gone on with other commits is under its name, a space and its commit.
+	// Last is keyed by the branch's name. When a deleted or reset branch goes on with other commits, its old
+	// entry moves to a key made of the name, a space and the commit.
 	Last map[string]Branch `json:"last,omitempty"`
 	// Latest has the last change of each agent and person, if that went to a side branch.
 	Latest map[string]Change `json:"latest,omitempty"`

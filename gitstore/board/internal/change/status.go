@@ -11,8 +11,8 @@ import (
 	"baton/schema/phrase"
 )
 
-// stateFor returns the state that now gets when the caller asks for the status and
-// resolution of asked. Transition sets its Since.
+// stateFor fills in the status and resolution that the caller asked for, to give the next state of the task now.
+// Transition sets its Since.
 func (c *Change) stateFor(now view.Entry, asked schema.State, note string) schema.State {
 	state := schema.State{Status: asked.Status, Resolution: asked.Resolution, DuplicateOf: asked.DuplicateOf}
 	switch state.Status {
