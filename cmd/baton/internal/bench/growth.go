@@ -204,6 +204,10 @@ func (b *bench) growth() {
 		ms := few.medians(func(int) { small.dropCaches(); large.dropCaches() }, on(small, "list"), on(large, "list"))
 		cell(ms[1], ms[2], atMost)
 		cell(b.peakMB(small, commands), b.peakMB(large, commands), atMost)
-		fmt.Printf(" %s |\n", verdict(fmt.Sprint("≤ ", atMost, " times"), met))
+		target := fmt.Sprint("≤ ", atMost, " times")
+		if s.most != 0 {
+			target += fmt.Sprint("; the first three ≤ ", s.most)
+		}
+		fmt.Printf(" %s |\n", verdict(target, met))
 	}
 }
