@@ -275,6 +275,14 @@ func TestAParentWaitsForAPartInReviewAndBuildsOnIt(t *testing.T) {
 	mentions(t, gathered.diff("", "").Warnings, id+" has since been sent back on ada")
 }
 
+func TestAParentDoesNotWaitForAPartThatIsFinishedOnAReleaseBranch(t *testing.T) {
+	lead, _, _ := pushedPlan(t)
+	parent, backport := lead.add("Parent"), lead.add("Backport")
+	lead.steer(board.UpdateRequest{ID: backport, Fields: board.Fields{Parent: parent}})
+	lead.branch("release/1").finish(backport)
+	equal(t, "ready on main", lead.get(parent).Ready(), true)
+}
+
 func TestStatusNamesASendingBackThatCameTooLate(t *testing.T) {
 	lead, ada, id := pushedPlan(t)
 	ada.finish(id)

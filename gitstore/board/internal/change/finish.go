@@ -82,7 +82,7 @@ func (c *Change) openParts() (warnings []string) {
 			continue
 		}
 		for _, part := range c.ChildrenOf(id) {
-			if now := c.moved[part.ID]; (now == nil && part.Outstanding() || now != nil && now.Status != schema.Done) && !c.Hides(part.Project) {
+			if now := c.moved[part.ID]; (now == nil && c.Outstanding(part) || now != nil && now.Status != schema.Done) && !c.Hides(part.Project) {
 				open = append(open, part.ID)
 			}
 		}

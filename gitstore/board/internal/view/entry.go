@@ -29,10 +29,6 @@ func (e Entry) Unlanded() bool {
 	return !e.Deleted && e.Status == schema.Done && e.Heads.Elsewhere && !e.Heads.Landed
 }
 
-// Outstanding reports whether e's parent must wait for it: it is unfinished, or its code is only on a branch
-// that has not been merged.
-func (e Entry) Outstanding() bool { return e.Unfinished() || e.Unlanded() && e.Achieved() }
-
 // Remote reports whether e's state is another machine's.
 func (e Entry) Remote() bool { return e.Heads.Machine != "" }
 

@@ -24,6 +24,11 @@ func (rs *Resolver) InReview(e Entry) bool {
 	return heads.Bearer != nil && !slices.ContainsFunc(heads.Bearers(), func(h *overlay.Head) bool { return rs.Snap.IsLongLived(h.LocalName) })
 }
 
+// Outstanding reports whether e's parent must wait for it: it is unfinished, or in review on another branch.
+func (rs *Resolver) Outstanding(e Entry) bool {
+	return e.Unfinished() || e.Unlanded() && rs.InReview(e)
+}
+
 func (rs *Resolver) review(e Entry) *answer.Review {
 	if !rs.InReview(e) {
 		return nil

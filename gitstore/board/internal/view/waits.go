@@ -39,7 +39,7 @@ func (v *View) ownObstacles(e Entry) iter.Seq[string] {
 			}
 		}
 		for _, child := range v.ChildrenOf(e.ID) {
-			if child.Outstanding() && !v.Foreign(child) && !yield(child.ID) {
+			if v.Outstanding(child) && !v.Foreign(child) && !yield(child.ID) {
 				return
 			}
 		}
