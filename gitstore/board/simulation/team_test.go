@@ -16,7 +16,7 @@ import (
 
 var pulls = flag.Int("pulls", 50, "how many pull requests the talkative team makes")
 
-// team is a lead and four workers, two to a clone, whose host merges with plain git.
+// team is a lead and four workers, whose host merges with plain git.
 type team struct {
 	*world
 	*rand.Rand
@@ -28,7 +28,8 @@ type team struct {
 	notes, labels map[string]string
 }
 
-func newTeam(t *testing.T, tasks int) *team {
+// newTeam puts the workers in worktrees of the lead's clone if together is set, and otherwise two to a clone of their own.
+func newTeam(t *testing.T, tasks int, together bool) *team {
 	tm := &team{
 		world: &world{t: t, now: time.Date(2026, 8, 24, 9, 0, 0, 0, time.UTC), host: gittest.New(t)}, Rand: rand.New(rand.NewPCG(*first, 0)),
 		working: map[*agent]string{}, notes: map[string]string{}, labels: map[string]string{},
@@ -44,7 +45,10 @@ func newTeam(t *testing.T, tasks int) *team {
 	})
 	tm.lead.Git("push", "-q")
 	for _, names := range [][]string{{"ada", "bob"}, {"cy", "dee"}} {
-		clone := tm.host.Clone()
+		clone := tm.lead.Repo
+		if !together {
+			clone = tm.host.Clone()
+		}
 		boardtest.UseDriver(clone)
 		for _, name := range names {
 			tm.workers = append(tm.workers, &agent{Repo: clone.Worktree(name), name: name})
@@ -126,7 +130,17 @@ func (tm *team) land(w *agent) (conflicted bool) {
 
 func TestFewOfATalkativeTeamsPullRequestsConflict(t *testing.T) {
 	t.Parallel()
-	tm, conflicts := newTeam(t, *pulls), 0
+	for name, together := range map[string]bool{"apart": false, "together": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			talk(t, newTeam(t, *pulls, together))
+		})
+	}
+}
+
+// talk has the team make its pull requests, and checks that few conflict and that all it said has landed.
+func talk(t *testing.T, tm *team) {
+	conflicts := 0
 	for i := range *pulls + len(tm.workers) {
 		w := tm.workers[i%len(tm.workers)]
 		if tm.working[w] != "" && tm.land(w) {
@@ -161,7 +175,7 @@ func TestFewOfATalkativeTeamsPullRequestsConflict(t *testing.T) {
 
 func TestADeletionMergesWithAHoldersWorkAndWithANote(t *testing.T) {
 	t.Parallel()
-	tm := newTeam(t, 3)
+	tm := newTeam(t, 3, false)
 	ada, cy := tm.workers[0], tm.workers[2]
 	tm.working[ada], tm.working[cy] = tm.tasks[0], tm.tasks[2]
 	tm.update(cy, board.UpdateRequest{ID: tm.tasks[1], Fields: board.Fields{Note: "A hint"}})
