@@ -31,8 +31,10 @@ func TestSteeringInChromium(t *testing.T) {
 
 func TestTenThousandTasksInChromium(t *testing.T) {
 	s := newSite(t)
+	s.repo.Git("switch", "-qc", "work") // so that the finished tasks are in review
 	for i := range 10_000 {
 		s.repo.Write(fmt.Sprintf(".tasks/%c/task-%d.yaml", 'a'+i%20, i), fmt.Sprintf("title: Task number %05d\nstatus: %s\n", i, []string{"open", "done"}[i%2]))
 	}
+	s.repo.Commit("Tasks")
 	s.browse("large.js")
 }
