@@ -3,6 +3,7 @@ package view
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/index"
@@ -29,7 +30,7 @@ func (v *View) Item(e Entry) answer.Item {
 	}
 	it.Links = func() []answer.Link { return v.links(e) }
 	it.Progress = func() answer.Progress { return v.Progress(e) }
-	it.Review = func() *answer.Review { return v.review(e) }
+	it.Review = sync.OnceValue(func() *answer.Review { return v.review(e) })
 	it.Revised = func() []schema.FieldChange { return v.revised(e) }
 	if e.Status == schema.Done && !e.Deleted {
 		it.Landed = func() bool { return v.Landed(e) }
