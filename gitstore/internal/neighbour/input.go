@@ -136,9 +136,12 @@ func (s *Set) committed(id string, here *record.Record) (in overlay.Input) {
 // the local default branch's, and those of the local branch with its name.
 func (s *Set) takenBackHere(pushed *head, id string) []overlay.Rewind {
 	rewinds := s.rewindsIn(s.defaults[0].rewinds, id)
-	for i := 0; i < len(s.others) && s.others[i].role != fetched; i++ { // which come last
-		if s.others[i].name == pushed.localName() {
-			rewinds = append(rewinds, s.rewindsIn(s.others[i].rewinds, id)...)
+	for _, h := range s.others {
+		if h.role == fetched { // these come after all local heads
+			break
+		}
+		if h.name == pushed.localName() {
+			rewinds = append(rewinds, s.rewindsIn(h.rewinds, id)...)
 		}
 	}
 	return rewinds

@@ -98,8 +98,10 @@ func (s *Set) findContested(found map[git.OID][]rewind) error {
 		for _, id := range h.backward {
 			contest(id)
 		}
-		for i := 0; !speaksHere && h.role != fetched && i < len(h.reshaped); i++ {
-			contest(h.reshaped[i])
+		if !speaksHere && h.role != fetched {
+			for _, id := range h.reshaped {
+				contest(id)
+			}
 		}
 		for _, commit := range slices.Concat(h.rewinds, h.behind) {
 			if s.rewinds[commit] == nil {
@@ -234,8 +236,10 @@ func (s *Set) Own() Tree { return Tree{Commit: s.at.Commit, Tasks: s.ownTasks, B
 
 // Branch is a local or fetched branch that has changed some task since its base.
 type Branch struct {
-	Name    string
-	Fetched bool
+	Name string
+	// LocalName is Name without the remote of a fetched branch.
+	LocalName string
+	Fetched   bool
 	// Changed yields the ids of those tasks, in no order.
 	Changed iter.Seq[string]
 	// Read returns the branch's file of one of them, or nil if it has none that can be read.
@@ -250,7 +254,7 @@ func (s *Set) Branches() iter.Seq[Branch] {
 				r, _ := s.archive.Read(h.changes[id].New...)
 				return r
 			}
-			if len(h.changes) > 0 && !h.passing && !yield(Branch{h.name, h.role == fetched, maps.Keys(h.changes), read}) {
+			if len(h.changes) > 0 && !h.passing && !yield(Branch{h.name, h.localName(), h.role == fetched, maps.Keys(h.changes), read}) {
 				return
 			}
 		}

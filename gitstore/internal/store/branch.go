@@ -107,8 +107,10 @@ func (s *Snapshot) MovesOf(branch string) []git.Move {
 // StillHas reports whether a local branch on which a commit was made goes on from there. It does not if it has
 // been deleted, made anew or reset since.
 func (s *Snapshot) StillHas(branch, commit string) bool {
-	if !s.Heads.HasBranch(branch) || s.Heads.TipOf(branch).String() == commit {
-		return s.Heads.HasBranch(branch)
+	if !s.Heads.HasBranch(branch) {
+		return false
+	} else if s.Heads.TipOf(branch).String() == commit {
+		return true
 	}
 	for _, m := range slices.Backward(s.MovesOf(branch)) {
 		if m.New.String() == commit {

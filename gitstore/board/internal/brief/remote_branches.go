@@ -37,14 +37,14 @@ func WorkOnRemoteBranches(v *view.View) (remarks []string) {
 
 // remoteWork is the unfinished tasks of one fetched branch.
 type remoteWork struct {
-	branch  string
+	branch  neighbour.Branch
 	count   int
 	holders []string
 	latest  time.Time
 }
 
 func workOn(v *view.View, branch neighbour.Branch) remoteWork {
-	work := remoteWork{branch: branch.Name}
+	work := remoteWork{branch: branch}
 	for _, id := range slices.Sorted(branch.Changed) {
 		e, known := v.Entry(id)
 		if !known {
@@ -65,18 +65,18 @@ func workOn(v *view.View, branch neighbour.Branch) remoteWork {
 }
 
 func (w remoteWork) remark(v *view.View) string {
-	remark := fmt.Sprintf("%s has %s", w.branch, phrase.Plural(w.count, "unfinished task"))
+	remark := fmt.Sprintf("%s has %s", w.branch.Name, phrase.Plural(w.count, "unfinished task"))
 	if holders := phrase.Names(w.holders); holders != nil {
 		remark += " (held by " + phrase.Some(holders) + ")"
 	}
 	// The name is another's text, and an agent may run the command as it is.
-	_, local, _ := strings.Cut(w.branch, "/")
+	local := w.branch.LocalName
 	if strings.HasPrefix(local, "-") {
 		return remark
 	}
 	remark += "; to go on there: git switch " + phrase.ShellWord(local)
 	if v.Snap.Heads.HasBranch(local) {
-		remark += " && git merge " + phrase.ShellWord(w.branch)
+		remark += " && git merge " + phrase.ShellWord(w.branch.Name)
 	}
 	return remark
 }

@@ -77,12 +77,11 @@ func Recover(ctx context.Context, s *session.Session, v *view.View, req RecoverR
 		}
 	} else {
 		_, res.Outcome, err = s.Write(ctx, func(c *change.Change) (err error) {
-			if !c.Away() { // another branch lacks other things, and gets only what the caller has asked for
-				finds, err = chooseFinds(c.View, salvage, req.IDs, req.Force)
-			} else {
-				finds, err = chooseFinds(c.View, salvage, idsOf(finds), req.Force)
+			ids := req.IDs
+			if c.Away() { // another branch lacks other things, and gets only what the caller has asked for
+				ids = idsOf(finds)
 			}
-			if err != nil {
+			if finds, err = chooseFinds(c.View, salvage, ids, req.Force); err != nil {
 				return err
 			}
 			if err := c.CommitOn(branchesFor(c, finds)); err != nil {

@@ -13,24 +13,22 @@ import (
 
 // lastChange finds the caller's last change. If that went to another branch, the live state has its commit.
 // Otherwise it is in this branch's log.
-func lastChange(ctx context.Context, v *view.View) (r run, err error) {
+func lastChange(ctx context.Context, v *view.View) (here run, err error) {
+	here.rev, here.edits, err = undoTarget(ctx, v, "")
 	last := v.Branches().Latest[v.Agent]
-	if last.Branch != "" && last.Branch != v.Snap.Branch {
-		r.rev, r.edits, err = undoTarget(ctx, v, last.Commit)
-		r.branch = last.Branch
-		if err == nil && !hasLaterChange(ctx, v, r.rev) {
-			return r, nil
-		}
+	if last.Branch == "" || last.Branch == v.Snap.Branch {
+		return here, err
 	}
-	r.branch = ""
-	r.rev, r.edits, err = undoTarget(ctx, v, "")
-	return r, err
+	rev, edits, awayErr := undoTarget(ctx, v, last.Commit)
+	if awayErr != nil || err == nil && isLaterByHand(here.rev, rev) {
+		return here, err
+	}
+	return run{rev: rev, edits: edits, branch: last.Branch}, nil
 }
 
-// hasLaterChange reports whether the caller has committed a change on this branch by hand since rev.
-func hasLaterChange(ctx context.Context, v *view.View, rev *history.Revision) bool {
-	own, _, err := undoTarget(ctx, v, "")
-	return err == nil && own.Verb == "" && own.At.After(rev.At) && !isSquash(own)
+// isLaterByHand reports whether own is a change that was committed by hand after rev.
+func isLaterByHand(own, rev *history.Revision) bool {
+	return own.Verb == "" && own.At.After(rev.At) && !isSquash(own)
 }
 
 // place says which branches have the commit that is to be undone.

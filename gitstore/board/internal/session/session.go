@@ -175,7 +175,7 @@ func (s *Session) viewFrom(earlier *view.Resolver, snap *store.Snapshot) *view.V
 	if remote != nil {
 		v.AsOf, v.Presence = remote.Ledger.Fetched, &live.Presence{Agents: v.Presence.Agents, Claims: slices.Concat(v.Presence.Claims, remote.OthersClaims(v.Now))}
 	}
-	v.Resolver = earlier.Next(snap, remote, seen, s.Live.Branches.Read)
+	v.Resolver = earlier.Next(snap, remote, seen, v.Branches)
 	return v
 }
 

@@ -64,7 +64,7 @@ func (rs *Resolver) Next(snap *store.Snapshot, remote *share.Known, seen *live.S
 }
 
 func newResolver(snap *store.Snapshot, remote *share.Known, seen *live.Seen, branches func() *live.Branches) *Resolver {
-	rs := &Resolver{Snap: snap, Remote: remote, Seen: seen, Lost: seen.Lost(), branches: sync.OnceValue(branches), resolved: map[string]Entry{}}
+	rs := &Resolver{Snap: snap, Remote: remote, Seen: seen, Lost: seen.Lost(), branches: branches, resolved: map[string]Entry{}}
 	rs.contested = sync.OnceValue(rs.resolveAll)
 	rs.reshapedParts = sync.OnceValue(rs.findReshapedParts)
 	rs.reshaped = sync.OnceValue(func() []string { return snap.Heads.Reshaped(snap.Files) })
