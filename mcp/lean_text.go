@@ -106,6 +106,9 @@ func standing(it board.Item) (words []string) {
 	case !it.Ready():
 		words = append(words, "for "+cmp.Or(it.Assignee, "taking by id"))
 	}
+	if it.Finish.IsDoubtful() && it.Review() != nil {
+		words = append(words, string(it.Finish.Verdict))
+	}
 	if it.Elsewhere != nil {
 		words = append(words, "on "+it.Elsewhere.String())
 	}
@@ -164,6 +167,7 @@ func (p *page) notes(id string, notes []schema.Note, most int) {
 func (p *page) taken(verb string, it board.Item, b board.Briefing) {
 	p.say("%s %s: %s", verb, it.ID, it.Title)
 	p.task(it)
+	p.sayIf("Before you finish", board.HowToPass(b.Checks))
 	if aim := b.PartOf; aim != nil {
 		p.say("Part of %s: %s\n%s", aim.ID, aim.Title, aim.Description)
 		p.criteria("The parent's criteria (not yours to tick)", aim.Criteria)
@@ -250,6 +254,7 @@ func (r *listResult) brief(p *page) {
 		for _, c := range d.Item.Revised() {
 			p.say("Its branch has changed the %s from:\n%s\nto:\n%s", c.Field, c.Old, c.New)
 		}
+		p.sayIf("Proof", d.Item.Finish.String())
 		p.sayIf("Labels", strings.Join(d.Item.Labels, ", "))
 		p.sayIf("Part of", d.Item.Parent)
 		p.sayIf("Depends on", strings.Join(d.Item.DependsOn, ", "))

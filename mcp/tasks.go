@@ -33,6 +33,7 @@ type pullResult struct {
 	EarlierWork []board.EarlierWork `json:"earlier_work,omitempty" schema:"-"`
 	Memory      []*schema.Memory    `json:"memory,omitempty"`
 	AlsoHolding []string            `json:"also_holding,omitempty"`
+	wire.Checks
 
 	pulled board.Pulled
 }
@@ -53,7 +54,7 @@ func (r *pullRequest) run(ctx context.Context, c *call) (result, error) {
 	case p.Item == nil:
 		return &pullResult{envelope: envelope{Status: "none", Message: p.Why, Warnings: p.AllWarnings()}}, nil
 	}
-	return &pullResult{wrote(p.Outcome), new(wholeTask(*p.Item)), p.PartOf, p.WaitingOn, p.Handoff, p.Earlier, p.Memories, p.AlsoHolding, p}, nil
+	return &pullResult{wrote(p.Outcome), new(wholeTask(*p.Item)), p.PartOf, p.WaitingOn, p.Handoff, p.Earlier, p.Memories, p.AlsoHolding, wire.NewChecks(p.Checks), p}, nil
 }
 
 func taskUpdateTool() tool {
@@ -73,6 +74,7 @@ type updateResult struct {
 	Task        wire.Task           `json:"task"`
 	PartOf      *board.Aim          `json:"part_of,omitempty" schema:"-"`
 	EarlierWork []board.EarlierWork `json:"earlier_work,omitempty" schema:"-"`
+	wire.Checks
 
 	updated board.Result
 }
@@ -90,7 +92,7 @@ func (r *updateRequest) params() []param {
 		{name: "unmet", into: (*wire.Numbers)(&r.Unmet), hidden: true},
 		{name: "add_criteria", into: &r.AddCriteria, hidden: true},
 		{name: "duplicate_of", into: &r.DuplicateOf, doc: "With cancelled"},
-		{name: "force", into: &r.Force, doc: "Override a hold (the lead's right), or finish without proof"},
+		{name: "force", into: &r.Force, doc: "Override a hold (the lead's right)"},
 	}, fields...)
 }
 
@@ -106,7 +108,7 @@ func (r *updateRequest) run(ctx context.Context, c *call) (result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &updateResult{wrote(res.Outcome), wholeTask(res.Item), res.PartOf, res.Earlier, res}, nil
+	return &updateResult{wrote(res.Outcome), wholeTask(res.Item), res.PartOf, res.Earlier, wire.NewChecks(res.Checks), res}, nil
 }
 
 func taskCreateTool() tool {

@@ -10,12 +10,12 @@ type FieldChange struct {
 
 // Changes lists the fields that differ, in the file's order. It leaves out the
 // notes, which are for [NewNotes], and what changes along with something else:
-// id, version, updated_at, since, lease and receipts. Nil is an empty task.
+// id, version, updated_at, since, lease, proof and receipts. Nil is an empty task.
 func Changes(old, new *Task) []FieldChange {
 	var changes []FieldChange
 	was := orEmpty(old).fields()
 	for i, f := range orEmpty(new).fields() {
-		if shown := Fields[i].role <= state && f.key != "since" && f.key != "lease"; shown && !f.equal(was[i]) {
+		if shown := Fields[i].role <= state && f.key != "since" && f.key != "lease" && f.key != "proof"; shown && !f.equal(was[i]) {
 			changes = append(changes, FieldChange{f.key, was[i].text(), f.text()})
 		}
 	}

@@ -11,8 +11,6 @@ import (
 	"sync"
 	"time"
 	"unicode"
-
-	"gopkg.in/yaml.v3"
 )
 
 // Config is .tasks/config.yaml.
@@ -37,60 +35,6 @@ type Config struct {
 	// Unreadable has, by key, the problem of each setting on those lines. Its field is empty, which does not mean unset.
 	Unreadable map[string]Problem
 }
-
-// Check is a shell command with a name.
-type Check struct {
-	Name    string `json:"name"`
-	Command string `json:"command"`
-}
-
-// readChecks also takes commands without names, which are then their own.
-func readChecks(n *yaml.Node) (checks []Check, err error) {
-	if n.Kind != yaml.MappingNode {
-		for _, item := range noteNodes(n) {
-			if item.Kind == yaml.ScalarNode {
-				item = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{item, item}}
-			} else if item.Kind != yaml.MappingNode || len(item.Content) != 2 {
-				return nil, errChecks
-			}
-			more, err := readChecks(item)
-			checks = append(checks, more...)
-			if err != nil {
-				return nil, err
-			}
-		}
-		return checks, nil
-	}
-	for pair := range slices.Chunk(n.Content, 2) {
-		command, err := readText(resolve(pair[1]))
-		if err != nil || strings.TrimSpace(command) == "" {
-			return nil, errChecks
-		}
-		checks = append(checks, Check{pair[0].Value, command})
-	}
-	return checks, nil
-}
-
-// misreadCheck finds, under the entry at that index, a line that is valid YAML and does not say what its writer meant.
-func (d *document) misreadCheck(index int) (line int, cause string) {
-	value := d.entries[index].value
-	if next := d.entries[index+1:]; isNull(value) && len(next) > 0 && !next[0].known && next[0].about == "" {
-		return next[0].key.Line, "indent this line, or it is no check"
-	}
-	lines := strings.Split(d.text, d.eol)
-	for todo := []*yaml.Node{value}; len(todo) > 0; todo = append(todo[1:], todo[0].Content...) {
-		n := todo[0]
-		if n.Kind != yaml.ScalarNode || n.Line > len(lines) {
-			continue
-		}
-		if typed := []rune(lines[n.Line-1]); n.Column <= len(typed) && typed[n.Column-1] == '!' {
-			return n.Line, "YAML drops the ! at the start of a command; put quotes around it"
-		}
-	}
-	return 0, ""
-}
-
-var errChecks = errors.New(`expected a name and a command on each line, like "unit: go test ./..."`)
 
 func (c *Config) fields() []field {
 	return []field{
@@ -134,16 +78,14 @@ func readConfig(data []byte) (*document, Config, error) {
 		d.entries[d.find(key)].keepAsTyped(key, err.Error())
 		c.fields()[fieldIndex(c.fields(), key)].value().SetZero()
 	}
-	if i := d.find("checks"); i >= 0 && d.entries[i].known {
-		if line, cause := d.misreadCheck(i); cause != "" {
-			c.spoil(line, "checks: "+cause, "checks")
-		}
+	if line, cause := d.doubtAboutChecks(); line > 0 {
+		c.spoil(line, "checks: "+cause, "checks")
 	}
 	if i := d.find("long_lived"); i >= 0 && d.entries[i].known && c.LongLived == nil {
 		c.LongLived = []string{}
 	}
 	for _, e := range d.entries {
-		if e.doubt != "" {
+		if _, spoilt := c.Unreadable[e.about]; e.doubt != "" && !spoilt {
 			c.spoil(e.key.Line, e.about+": "+e.doubt, e.about)
 		}
 	}

@@ -2,6 +2,8 @@ package schema
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -27,18 +29,23 @@ func readEachSetting(data []byte, whole error) (Config, error) {
 	for _, s := range splitSettings(text) {
 		d, alone, err := readConfig([]byte(strings.Join(s.lines, "")))
 		if bad, ok := errors.AsType[*ParseError](err); ok {
-			c.spoil(s.line+min(max(bad.Line, 1), len(s.lines))-1, bad.Cause, s.keys()...)
+			line, cause := s.line+min(max(bad.Line, 1), len(s.lines))-1, bad.Cause
+			if at, better := misreadCheck(s); at > 0 && slices.Index(s.keys(), "checks") == 0 {
+				line, cause = at, "checks: "+better
+			}
+			c.spoil(line, cause, s.keys()...)
 			continue
 		} else if err != nil {
 			return Config{}, err
+		}
+		for _, key := range slices.Sorted(maps.Keys(alone.Unreadable)) {
+			c.spoil(s.line+alone.Unreadable[key].Line-1, alone.Unreadable[key].Message, key)
 		}
 		for _, e := range d.entries {
 			i, line := fieldIndex(c.fields(), e.name), s.line+e.key.Line-1
 			_, spoilt := c.Unreadable[e.name]
 			switch {
 			case i < 0 || spoilt:
-			case e.doubt != "":
-				c.spoil(line, e.name+": "+e.doubt, e.name)
 			case firstLine[e.name] == 0:
 				firstLine[e.name] = line
 				c.fields()[i].set(alone.fields()[i])

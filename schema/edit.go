@@ -154,6 +154,7 @@ func (l *layout) setFields(was, want []field) {
 			l.insert(place, string(e.out))
 		case f.empty():
 			l.remove(l.spans[i])
+		case l.addChecks(i, was[n], f):
 		case !l.setItems(i, was[n], f):
 			l.setValue(i, was[n], f)
 		}

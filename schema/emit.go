@@ -70,25 +70,27 @@ func (e *emitter) value(indent string, f field, comment string) {
 		e.write(" ", f.text(), comment, "\n")
 		return
 	}
-	if list, ok := flowList(f); ok {
-		e.write(" ", list, comment, "\n")
-		return
+	if texts, ok := f.ptr.(*[]string); ok {
+		if list, fits := flowList(*texts, flowWidth); fits {
+			e.write(" ", list, comment, "\n")
+			return
+		}
 	}
 	e.write(comment, "\n")
 	for _, item := range items {
-		e.item(indent+"  ", item)
+		if check, ok := item.ptr.(*Check); ok {
+			e.check(indent+"  ", *check)
+		} else {
+			e.item(indent+"  ", item)
+		}
 	}
 }
 
-func flowList(f field) (string, bool) {
-	p, ok := f.ptr.(*[]string)
-	if !ok {
-		return "", false
-	}
-	var list string
-	for _, s := range *p {
+// flowList puts texts on one line, if they fit in that width.
+func flowList(texts []string, width int) (list string, fits bool) {
+	for _, s := range texts {
 		list += ", " + inline(s, true)
-		if len(list) > flowWidth {
+		if len(list) > width {
 			return "", false
 		}
 	}

@@ -35,6 +35,8 @@ func (f field) equal(o field) bool {
 		return slices.Equal(*p, q) || slices.Equal(slices.Sorted(slices.Values(*p)), slices.Sorted(slices.Values(q)))
 	case *[]Check:
 		return slices.Equal(*p, *o.ptr.(*[]Check))
+	case **Proof:
+		return (*p).Equal(*o.ptr.(**Proof))
 	case *Note:
 		return p.equal(*o.ptr.(*Note))
 	case *[]Note:
@@ -88,6 +90,8 @@ func (f field) text() string {
 		return strconv.Itoa(int(*p))
 	case *[]string:
 		return strings.Join(*p, ", ")
+	case **Proof:
+		return (*p).String()
 	case *[]Check:
 		var checks []string
 		for _, c := range *p {

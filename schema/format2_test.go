@@ -29,6 +29,12 @@ func format2Tasks() map[string]*Task {
 			Version: 5, CreatedAt: at("2026-08-24T09:00:00Z"), CreatedBy: "lead", UpdatedAt: at("2026-08-24T10:40:00Z"),
 			Receipt: "5d41402abc4b2a76.9f86d081", Receipts: []Receipt{"2c26b46b68ffc68f.fcde2b2e", "3e23e8160039594a.9f86d081", "ca978112ca1bbdca.9f86d081"},
 		},
+		"p4d8w2hc": {
+			ID: "p4d8w2hc", Title: "Revoke the old key", Criteria: []string{"It is marked as old"}, DroppedCriteria: []string{"No service accepts it"},
+			State: State{Status: Done, Since: at("2026-08-24T12:00:00Z"), DoneBy: "ada",
+				Proof: &Proof{Checks: []string{"unit"}, Code: "9f86d081884c7d659a2f", Untracked: []string{"c3ab8ff137"}, Forced: true, Lowered: true}},
+			Version: 1, CreatedAt: at("2026-08-24T10:30:00Z"), CreatedBy: "lead", UpdatedAt: at("2026-08-24T12:00:00Z"),
+		},
 		"fix-login": {ID: "fix-login", Title: "Fix login", State: State{Status: Open}, Notes: []Note{{Text: "Only on Safari."}}, Version: 1},
 		"k3v9x2ma": {
 			ID: "k3v9x2ma", Title: "Accept both keys", DeferUntil: Due{at("2026-09-01T00:00:00Z"), DueDate}, Assignee: "ada", DiscoveredFrom: "r7c2m9qd",

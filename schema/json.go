@@ -87,6 +87,12 @@ func (t *Task) UnmarshalJSON(data []byte) error {
 }
 
 func (f field) readJSON(raw json.RawMessage) error {
+	if p, ok := f.ptr.(**Proof); ok {
+		if json.Unmarshal(raw, p) != nil { // the key had another use in that file
+			*p = nil
+		}
+		return nil
+	}
 	if _, isList := f.items(); isList {
 		return json.Unmarshal(raw, f.ptr)
 	}

@@ -52,7 +52,7 @@ func (f *taskFile) setAside(id string, away func(*layout, span)) (rest []byte, s
 		take(commenters, CommentsZone, "comment_task")
 	}
 	if holders != nil {
-		holders.State, holders.Met, holders.Notes = f.stored.State, f.stored.Met, f.stored.Notes
+		holders.State, holders.Met, holders.Notes = f.task.State, f.stored.Met, f.stored.Notes
 		take(holders, HoldersZone, "work_task")
 		l.insert(l.end, l.indent+"status: "+string(Open)+"\n")
 	}

@@ -54,6 +54,7 @@ func mutate(t *rapid.T, task *Task, text *rapid.Generator[string], most int) (ke
 			*p = append(*p, Note{At: rapid.OneOf(instant, rapid.Just(time.Time{})).Draw(t, "at"), By: text.Draw(t, "by"), Text: text.Draw(t, "text")})
 		case *Status:
 			*p = rapid.SampledFrom([]Status{Open, InProgress, Blocked, Done}).Draw(t, f.key)
+		case **Proof: // it cannot change by itself, and has a property of its own
 		case *Priority:
 			*p = Priority(rapid.Int().Draw(t, f.key))
 		case *version:

@@ -48,7 +48,9 @@ func readMapping(mapping *yaml.Node, fields []field, forgives func(key string) b
 		if !e.known {
 			continue
 		}
-		if err := fields[i].read(resolve(e.value)); err != nil && forgives != nil && forgives(e.name) {
+		if err := fields[i].read(resolve(e.value)); errors.Is(err, errNoProof) {
+			entries[len(entries)-1].keepAsTyped(e.name, "")
+		} else if err != nil && forgives != nil && forgives(e.name) {
 			entries[len(entries)-1].keepAsTyped(e.name, err.Error())
 		} else if err != nil {
 			if _, placed := errors.AsType[*ParseError](err); placed {
@@ -92,13 +94,15 @@ func (f field) read(n *yaml.Node) (err error) {
 	}
 	switch p := f.ptr.(type) {
 	case *[]string:
-		if f.key == "criteria" || f.key == "met" {
+		if f.key == "criteria" || f.key == "met" || f.key == "dropped_criteria" {
 			*p, err = readSentences(n)
 		} else {
 			*p, err = readList[string](n)
 		}
 	case *[]Check:
 		*p, err = readChecks(n)
+	case **Proof:
+		*p, err = readProof(n)
 	case *[]Receipt:
 		*p, err = readList[Receipt](n)
 	case *[]Note:

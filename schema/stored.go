@@ -62,6 +62,7 @@ func hasOtherComments(root *yaml.Node) (found bool) {
 // task returns what the zones say together.
 func (s *stored) task() *Task {
 	t := s.Task
+	t.State = t.fromFile()
 	if len(s.comments) > 0 {
 		t.Notes = uniteNotes(t.Notes, s.comments)
 	}
@@ -77,6 +78,10 @@ func (s *stored) task() *Task {
 func (s *stored) with(want *Task) *stored {
 	next, was := *s, s.task()
 	next.Task = *want
+	next.State = want.forFile()
+	if want.State.Equal(s.State) && want.Proof.Equal(was.Proof) { // a proof that counts for nothing is the holder's to remove
+		next.Proof = s.Proof
+	}
 	next.Notes, next.comments = s.divide(was, want)
 
 	editing := s.editing()

@@ -17,6 +17,8 @@ type State struct {
 	// Resolution is Cancelled or Duplicate for a task that is done without having been achieved.
 	Resolution  string `json:"resolution,omitempty"`
 	DuplicateOf string `json:"duplicate_of,omitempty"`
+	// Proof goes with a finish. It tells no two states apart, since an older release does not pass it on.
+	Proof *Proof `json:"proof,omitempty"`
 }
 
 // The resolutions.

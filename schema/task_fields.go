@@ -30,13 +30,15 @@ type Task struct {
 	Description    string
 	Criteria       []string
 	Met            []string // the texts of the criteria that have been ticked, so that rewording one unticks it
-	Notes          []Note
-	Version        int // 1 where the file has none
-	CreatedAt      time.Time
-	CreatedBy      string
-	UpdatedAt      time.Time
-	Receipt        Receipt   // of the creation
-	Receipts       []Receipt // of the latest other keyed changes
+	// DroppedCriteria were unmet when an agent removed or reworded them, and no person has set the criteria since.
+	DroppedCriteria []string
+	Notes           []Note
+	Version         int // 1 where the file has none
+	CreatedAt       time.Time
+	CreatedBy       string
+	UpdatedAt       time.Time
+	Receipt         Receipt   // of the creation
+	Receipts        []Receipt // of the latest other keyed changes
 
 	// Unclear has what the task's file says that could not be taken for sure. It is not itself
 	// stored. A task is not ready while it has one that is more than a Warning.
@@ -85,6 +87,7 @@ var Fields = []*Field{
 	{Key: "done_by", role: state, Of: func(t *Task) any { return &t.DoneBy }},
 	{Key: "resolution", role: state, Of: func(t *Task) any { return &t.Resolution }},
 	{Key: "duplicate_of", role: state, Of: func(t *Task) any { return &t.DuplicateOf }},
+	{Key: "proof", role: state, Of: func(t *Task) any { return &t.Proof }},
 	{Key: "priority", Of: func(t *Task) any { return &t.Priority }, Argument: &Argument{
 		Order: 4, Of: func(in *Input) any { return &in.Priority }, Usual: []string{"low", "medium", "high", "urgent"},
 		Flag: "priority", Short: "p", Help: "`LEVEL`: low, medium, high, urgent or an integer", Doc: "low, medium (default), high or urgent",
@@ -140,6 +143,7 @@ var Fields = []*Field{
 		Order: 15, Of: func(in *Input) any { return &in.Criteria }, Form: Prose, Limit: MaxCriterion,
 		Flag: "criterion", Help: "`TEXT` that must be true before it is done; repeat for more", Doc: "What must be true before it is done",
 	}},
+	{Key: "dropped_criteria", Of: func(t *Task) any { return &t.DroppedCriteria }},
 	{Key: "met", Of: func(t *Task) any { return &t.Met }},
 	{Key: "notes", role: notes, Of: func(t *Task) any { return &t.Notes }, Argument: &Argument{
 		Name: "note", Order: 6, Of: func(in *Input) any { return &in.Note }, Form: Prose, NeverEmpty: true,

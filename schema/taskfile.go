@@ -97,6 +97,7 @@ func RenderTask(old []byte, t *Task) ([]byte, error) {
 	want.fillDefaults()
 	if old == nil {
 		want.truncateTimes(&Task{})
+		want.State = want.forFile()
 		return renderRecord(byZone(want.fields()), fences...)
 	}
 	f, err := readTask(t.ID, old)

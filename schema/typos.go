@@ -2,6 +2,7 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -38,7 +39,10 @@ func foldedKeys(fields []field) (keys []foldedKey) {
 	return keys
 }
 
-var foldedTaskKeys = sync.OnceValue(func() []foldedKey { return foldedKeys(new(Task).fields()) })
+// Nobody types a proof, so no key is taken for a misspelling of it.
+var foldedTaskKeys = sync.OnceValue(func() []foldedKey {
+	return slices.DeleteFunc(foldedKeys(new(Task).fields()), func(k foldedKey) bool { return k.key == "proof" })
+})
 
 // meantKey is the field that an unknown key misspells, or "".
 func meantKey(typed string, keys []foldedKey) string {

@@ -19,6 +19,7 @@ import (
 	"baton/gitstore/board/internal/trace"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/store"
+	"baton/schema"
 )
 
 // Board is the task board of one clone.
@@ -79,6 +80,8 @@ type Result struct {
 	Similar []Item
 	// PartOf is set for a call that takes a part.
 	PartOf *Aim
+	// Checks must pass before the finish, for a call that takes the task.
+	Checks []schema.Check
 	// Earlier is the work that has gone before, for a call that takes the task.
 	Earlier []EarlierWork
 	// Briefing is set for a take with Reserve.

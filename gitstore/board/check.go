@@ -69,7 +69,8 @@ func (l relink) applied(t *schema.Task) *schema.Task {
 	return t
 }
 
-// Check looks for what hand edits and merges can leave behind, for holds that a merge would spread, and for code in task commits.
+// Check looks for what hand edits and merges can leave behind, for finishes without proof, for holds that a merge
+// would spread, and for code in task commits.
 func (b *Board) Check(ctx context.Context, call Call, req CheckRequest) (Checked, error) {
 	need := access.Read
 	if req.Fix {
@@ -80,7 +81,7 @@ func (b *Board) Check(ctx context.Context, call Call, req CheckRequest) (Checked
 		return Checked{}, err
 	}
 	res := Checked{Outcome: Outcome{Branch: v.Snap.Branch}}
-	ofBranch, err := branchProblems(ctx, v, req.Base)
+	ofBranch, finished, err := branchProblems(ctx, v, req.Base)
 	if err != nil && req.Base != "" {
 		return Checked{}, story.BadRevision("base", err)
 	}
@@ -105,7 +106,7 @@ func (b *Board) Check(ctx context.Context, call Call, req CheckRequest) (Checked
 		}
 		res.FileWarnings = nil // they are in Problems
 	}
-	for _, m := range append(allProblems(v), ofBranch...) {
+	for _, m := range slices.Concat(allProblems(v), finishProblems(v, finished), ofBranch) {
 		if !req.DryRun || !slices.Contains(res.Fixed, m.Problem) {
 			res.Problems = append(res.Problems, m.Problem)
 		}
@@ -182,11 +183,6 @@ func taskProblems(v *view.View, r *record.Record) (found []problem) {
 	if e, _ := v.Entry(t.ID); e.Heads.Overruled() {
 		f := problemAt(v, "overruled", r, "status", "", "%s", view.Overruled(e))
 		f.Warning, f.Fixable = true, v.MayChange(t.Project) && v.GuardHold(e, false) == nil
-		found = append(found, f)
-	}
-	if unmet := t.Unmet(); t.Achieved() && unmet != nil && !view.IsForced(t.Notes, t.State) && !view.IsAsImported(t) {
-		f := problemAt(v, "unmet", r, "status", "", "%s is done, but has not met %q; tick what holds with `baton edit %[1]s --met N`, or reopen it", t.ID, phrase.Clip(v.Snap.Secrets().From(t.Criteria[unmet[0]-1]), 80))
-		f.Warning = t.DoneBy != "" // Baton finished it, so the criterion came later
 		found = append(found, f)
 	}
 	for _, id := range t.DependsOn {

@@ -14,29 +14,35 @@ import (
 )
 
 // branchProblems finds what a merge of this branch into base, or into the default branch, would bring there.
-func branchProblems(ctx context.Context, v *view.View, base string) (found []problem, err error) {
+// finished has the ids of the tasks that the branch has finished.
+func branchProblems(ctx context.Context, v *view.View, base string) (found []problem, finished map[string]bool, err error) {
 	span, err := v.Snap.History().Compare(ctx, base, "")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	finished = map[string]bool{}
 	for _, id := range span.IDs {
 		r := v.Snap.Task(id)
-		if r == nil || r.Task.Status != schema.InProgress || !v.Sees(r.Task.Project) {
+		if r == nil || r.Task.Status != schema.InProgress && !r.Task.Achieved() || !v.Sees(r.Task.Project) {
 			continue
 		}
-		if ed, err := span.Edit(id); err != nil {
-			return nil, err
-		} else if leavesHold(ed) {
+		ed, err := span.Edit(id)
+		if err != nil {
+			return nil, nil, err
+		}
+		old := ed.Old.Subject()
+		finished[id] = r.Task.Achieved() && (old == nil || !old.SameMove(r.Task.State))
+		if r.Task.Held() && leavesHold(ed) {
 			f := problemAt(v, "hold", r, "status", "", "%s is held by %s, and would stay so on %s; finish or reopen it before the merge", id, r.Task.Owner, span.Base)
 			f.Warning = true
 			found = append(found, f)
 		}
 	}
 	if v.Confined() {
-		return found, nil
+		return found, finished, nil
 	}
 	mixed, err := mixedProblems(ctx, v, span)
-	return append(found, mixed...), err
+	return append(found, mixed...), finished, err
 }
 
 func mixedProblems(ctx context.Context, v *view.View, span *history.Span) (found []problem, err error) {

@@ -231,7 +231,13 @@ func stageDeletion(c *change.Change, going batch, reason string, force bool, res
 	d := &schema.Deletion{ID: c.Files.NewID(), At: c.Now, By: c.Agent, Reason: phrase.UnlessBlank(reason)}
 	var body []string
 	for _, e := range going.tasks {
+		c.Together = append(c.Together, e.ID)
+	}
+	for _, e := range going.tasks {
 		takeover, err := c.EndHold(e, change.LeaveFor(force))
+		if err == nil {
+			err = c.GiveUp(e, "deleted", change.LeaveFor(force))
+		}
 		if err == nil {
 			err = c.Adopt(e)
 		}

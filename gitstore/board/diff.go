@@ -9,6 +9,7 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/history"
 	"baton/schema"
 )
@@ -64,6 +65,9 @@ func (b *Board) Diff(ctx context.Context, call Call, req DiffRequest) (Diff, err
 		if !ok {
 			continue
 		}
+		if ev.Proof != nil || ev.Action == schema.ActionFinished {
+			judgeForReview(ctx, v, span, &ev, ed.New.Task)
+		}
 		d.Events, told[id], told[ev.DeletionID] = append(d.Events, ev), true, true
 		if t := cmp.Or(ed.New.Subject(), ed.Old.Subject()); t != nil {
 			created[id] = t.CreatedAt.UnixMilli()
@@ -91,6 +95,30 @@ func (b *Board) Diff(ctx context.Context, call Call, req DiffRequest) (Diff, err
 		}
 	}
 	return d, nil
+}
+
+// judgeForReview completes the event of a finish that has not landed. The criteria that the default branch has
+// added meanwhile will count for it too, and the span may end on other code than was checked.
+func judgeForReview(ctx context.Context, v *view.View, span *history.Span, ev *Event, finished *schema.Task) {
+	e, known := v.Entry(ev.TaskID)
+	isCurrent := known && e.SameMove(finished.State)
+	if isCurrent && v.Landed(e) {
+		return
+	} else if isCurrent && v.InReview(e) {
+		finished = v.Masked(withLandedCriteria(v, e, finished))
+		ev.Criteria, ev.Proof = finished.Checklist(), v.Judge(finished)
+	}
+	tip, _ := git.ParseOID(span.To) // Compare has read it
+	ev.Proof = v.WithCodeOf(ctx, ev.Proof, finished.Proof, span.Head, tip)
+}
+
+// withLandedCriteria returns a branch's copy of e with the criteria that it will have once it has landed.
+func withLandedCriteria(v *view.View, e view.Entry, theirs *schema.Task) *schema.Task {
+	heads := v.AllHeads(e)
+	if heads.Bearer == nil {
+		return theirs
+	}
+	return heads.WithLandedSince(heads.Bearer.Base.Task, theirs)
 }
 
 // leavesHold reports whether ed ends with a hold that it began.

@@ -30,11 +30,11 @@ func (b *Board) Get(ctx context.Context, call Call, id string) (Detail, error) {
 	if err != nil {
 		return Detail{}, err
 	}
-	return detailOf(v, e), nil
+	return detailOf(ctx, v, e), nil
 }
 
-func detailOf(v *view.View, e view.Entry) Detail {
-	d := Detail{Item: v.Item(e), Dependencies: v.ItemsByID(e.DependsOn...), Warnings: append(v.Problems(), v.RemarksOn(e)...)}
+func detailOf(ctx context.Context, v *view.View, e view.Entry) Detail {
+	d := Detail{Item: v.ItemWithCode(ctx, e), Dependencies: v.ItemsByID(e.DependsOn...), Warnings: append(v.Problems(), v.RemarksOn(e)...)}
 	d.MergeAdvice = v.Advice("; merge that first")
 	if parent := v.ItemsByID(e.Parent); len(parent) > 0 {
 		d.Parent = &parent[0]

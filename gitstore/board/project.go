@@ -3,13 +3,16 @@ package board
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/change"
+	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/message"
+	"baton/gitstore/internal/store"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -37,6 +40,10 @@ type SetUpRequest struct {
 	Remote, RemoteRef string
 	CommitPrefix      string
 	Signoff           bool
+	// Verify has commands to add to the checks.
+	Verify []string
+	// DefaultBranch names that branch for this clone, and is not committed.
+	DefaultBranch string
 }
 
 // SetUp is Init with settings, in one commit, which follows them itself.
@@ -44,17 +51,55 @@ func (b *Board) SetUp(ctx context.Context, call Call, req SetUpRequest) (Outcome
 	what := "the task board"
 	if req.Remote != "" {
 		what = "the remote " + req.Remote
+	} else if req.Verify != nil {
+		what = "the checks"
+	}
+	if err := b.setDefaultBranch(ctx, call, req.DefaultBranch); err != nil {
+		return Outcome{}, err
 	}
 	return b.configure(ctx, call, what, func(c *change.Change, config *schema.Config) error {
 		config.CommitPrefix, config.Signoff = cmp.Or(req.CommitPrefix, config.CommitPrefix), req.Signoff || config.Signoff
 		if _, err := schema.RenderConfig(nil, *config); err != nil {
 			return answer.BadField("commit_prefix", err)
 		}
-		if req.Remote == "" {
-			return nil
+		if _, host := c.Snap.Heads.Defaults(); host.Name == "" && req.DefaultBranch == "" && !slices.Contains([]string{"main", "master"}, c.Snap.Branch) {
+			c.Warnf("%s", store.NoDefaultBranch)
+		}
+		if err := addChecks(c, config, req.Verify); err != nil || req.Remote == "" {
+			return err
 		}
 		return b.setRemote(c, config, req.Remote, cmp.Or(req.RemoteRef, config.RemoteRef))
 	})
+}
+
+func (b *Board) setDefaultBranch(ctx context.Context, call Call, name string) error {
+	if err := requireOwner(call, "change the configuration"); err != nil || name == "" {
+		return err
+	}
+	err := b.clone.Home().SetDefaultBranch(ctx, name)
+	if errors.Is(err, store.ErrNoSuchBranch) {
+		return answer.Errorf(Invalid, "default_branch", "there is no branch %q; name the one that finished work is merged into", phrase.Clip(name, 80))
+	} else if err != nil {
+		return answer.AsError(err)
+	}
+	return nil
+}
+
+func addChecks(c *change.Change, config *schema.Config, commands []string) error {
+	for _, command := range commands {
+		if phrase.Blank(command) {
+			return answer.Errorf(Invalid, "verify", "a check needs a command, such as \"go test ./...\"")
+		} else if kind := schema.Credential(command, c.Now, nil); kind != "" {
+			return answer.Errorf(Invalid, "verify", "that command holds what looks like %s, so nothing was saved; have it read a variable instead", kind)
+		} else if err := cmp.Or(view.CheckText("verify", command), c.Snap.Require("checks")); err != nil {
+			return err
+		}
+		config.Checks = schema.WithCheck(config.Checks, strings.TrimSpace(command))
+		if local, _ := c.Snap.Heads.Defaults(); local.Name != "" && !c.Snap.OnDefault() {
+			c.Warnf("a check counts only once %s has it", local.Name)
+		}
+	}
+	return nil
 }
 
 // AddProject declares a project.

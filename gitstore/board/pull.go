@@ -54,6 +54,9 @@ type (
 	EarlierWork = brief.EarlierWork
 )
 
+// HowToPass tells whoever holds a task what those checks ask of it. It is "" if there are none.
+func HowToPass(checks []schema.Check) string { return brief.HowToPass(checks) }
+
 // reserve claims the paths of a task that the caller holds. The hold stands without them.
 func (b *Board) reserve(ctx context.Context, call Call, task *schema.Task) (warnings []string) {
 	if len(task.Paths) > 0 {

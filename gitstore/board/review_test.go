@@ -258,7 +258,7 @@ func TestAnUntickIsNewsAndALateCriterionGetsAWarning(t *testing.T) {
 	lead.steer(board.UpdateRequest{ID: id, Unmet: []string{"1"}})
 	mentions(t, []string{ada.changes("ada")}, "1. [ ] It works")
 	ada.finish(id)
-	mentions(t, lead.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"More"}}).Warnings, "nobody is held to a criterion")
+	mentions(t, lead.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"More"}}).Warnings, "nobody is working on the criterion")
 }
 
 func TestAParentWaitsForAPartInReviewAndBuildsOnIt(t *testing.T) {

@@ -34,7 +34,7 @@ func (b *Board) Trace(ctx context.Context, call Call, req TraceRequest) (Detail,
 	if err != nil {
 		return Detail{}, err
 	}
-	d := detailOf(v, e)
+	d := detailOf(ctx, v, e)
 	if v.Confined() || req.IfWorkedOn && !trace.WasWorkedOn(e) {
 		return d, nil
 	}

@@ -27,6 +27,9 @@ type (
 	Progress = answer.Progress
 	// Link is a task that another waits for, or has waited for.
 	Link = answer.Link
+	// Finish is what a finished task's proof is worth, and Verdict the word for that.
+	Finish  = answer.Finish
+	Verdict = answer.Verdict
 	// Review says where a finished task waits to land.
 	Review = answer.Review
 	// Elsewhere says which branch a task's state comes from.
@@ -68,6 +71,14 @@ const (
 const (
 	Unchanged, Changed, Replayed = answer.Unchanged, answer.Changed, answer.Replayed
 	ByPriority, ByRecency        = view.ByPriority, view.ByRecency
+)
+
+// The verdicts on a finish.
+const (
+	VerdictChecked         = answer.Checked
+	VerdictNotChecked      = answer.NotChecked
+	VerdictForced          = answer.Forced
+	VerdictCriteriaChanged = answer.CriteriaChanged
 )
 
 // Human is the address of any person, and the name of one for whom git has no user.name. No agent may take it.

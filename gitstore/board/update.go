@@ -3,7 +3,6 @@ package board
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ type UpdateRequest struct {
 	// AddCriteria come after the criteria that the task has.
 	AddCriteria []string
 	// Met and Unmet tick and untick criteria. Each entry is a number from 1, a criterion's text, or "all".
-	// Reopening a finished task unticks all, unless one of the two is given.
+	// Any other status unticks all of a finished task's, unless one of the two is given.
 	Met, Unmet []string
 	// DuplicateOf cancels the task in favour of that one.
 	DuplicateOf string
@@ -47,7 +46,7 @@ type UpdateRequest struct {
 	// needs the state to be the same. What collides is a VersionConflict.
 	Base *schema.Task
 	// Force gets past another agent's hold, which if there is a lead only the lead may, and past
-	// the finish checks.
+	// missing proof, which marks the finish.
 	Force bool
 }
 
@@ -72,7 +71,7 @@ func (b *Board) Update(ctx context.Context, call Call, req UpdateRequest) (Resul
 	})
 	if err == nil && status == schema.InProgress {
 		e, _ := v.Entry(res.Item.ID)
-		res.PartOf = v.PartOf(e)
+		res.PartOf, res.Checks = v.PartOf(e), v.ChecksToTell()
 		if !held {
 			res.Earlier = brief.EarlierWorkOn(ctx, v, e, before)
 		}
@@ -106,6 +105,7 @@ func (b *Board) UpdateAll(ctx context.Context, call Call, ids []string, req Upda
 				whole, entries = append(whole, e.ID), append(entries, e)
 			}
 		}
+		c.Together = whole
 		if err := goHome(c, req, entries...); err != nil {
 			return err
 		}
@@ -189,13 +189,19 @@ func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string
 
 	task, moves := draftFor(c, e, val.Values.Status)
 	before := task.Clone()
-	if val.Values.Status == schema.Open && e.Achieved() && e.Criteria != nil && val.Met == nil && val.Unmet == nil {
+	endsFinish := e.Achieved() && val.Values.Status != "" && !val.Values.Achieved()
+	if endsFinish && e.Criteria != nil && val.Met == nil && val.Unmet == nil {
 		val.Unmet = []string{"all"}
 	}
 	wanted, err := editFields(c.View, e, task, val, req.Base, moves)
 	if err != nil {
 		return "", err
 	}
+	c.ChangeCriteria(e, task, wanted.Criteria)
+	if c.Person && (val.Input.Criteria != nil || slices.Contains(val.Clear, "criteria")) {
+		task.DroppedCriteria = nil
+	}
+	c.Unlink(e, wanted.DependsOn)
 	for _, key := range req.Blank {
 		if a := view.Clearable(key); a != nil && !a.Field.Same(c.Masked(wanted), new(schema.Task)) {
 			c.Warnf("%s was empty, which counts as not given, so it stays as it was; to empty it, name it in clear", key)
@@ -206,10 +212,7 @@ func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string
 		edited := e
 		edited.Task = wanted
 		if moved, err = c.SetStatus(edited, task, val.Values.State, val.Input.Note, req.Force); err != nil {
-			if refusal, ok := errors.AsType[*Error](err); ok && (refusal.Code == Held || errors.Is(err, ErrUnproven) || errors.Is(err, answer.ErrUnheardNews)) && val.Input.Note != "" {
-				refusal.Message += ". Your note was not saved; add it by itself"
-			}
-			return "", err
+			return "", withWhatWasNotSaved(err, val)
 		}
 	}
 	// Over MCP, notes and other fields stay open to all. A command's agent has had no result in between to tell it.
@@ -233,6 +236,20 @@ func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string
 	}
 	change.AddReceipt(task, receipt)
 	return describeUpdate(c, e, before, task, moved), c.Save(e, task)
+}
+
+// withWhatWasNotSaved adds to the refusal of a new status that the note and the ticks which came with it must be sent again.
+func withWhatWasNotSaved(err error, val *schema.Request) error {
+	refusal := answer.AsError(err)
+	switch {
+	case val.Input.Note != "" && val.Met != nil:
+		refusal.Message += ". Your note and ticks were not saved; send them again"
+	case val.Input.Note != "":
+		refusal.Message += ". Your note was not saved; send it again"
+	case val.Met != nil:
+		refusal.Message += ". Your ticks were not saved; send them again"
+	}
+	return refusal
 }
 
 func readUpdate(v *view.View, req UpdateRequest) (*schema.Request, error) {

@@ -12,3 +12,10 @@ func Isolate(cmd *exec.Cmd) {
 	cmd.WaitDelay = time.Second
 	isolate(cmd)
 }
+
+// EndGroup kills, where the system allows, what an isolated child has left running.
+func EndGroup(cmd *exec.Cmd) {
+	if cmd.Process != nil {
+		endGroup(cmd)
+	}
+}

@@ -17,3 +17,6 @@ func isolate(cmd *exec.Cmd) {
 		return cmd.Process.Kill()
 	}
 }
+
+// endGroup does nothing: once a process has ended, Windows no longer knows its children.
+func endGroup(*exec.Cmd) {}

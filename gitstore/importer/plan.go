@@ -144,7 +144,7 @@ func (im *importer) complete(a *arrival, undated time.Time) {
 			a.CreatedAt = a.UpdatedAt
 		}
 	}
-	if a.Achieved() && a.Unmet() != nil { // by which a check tells it from a finish by hand
+	if a.Achieved() && a.Unmet() != nil { // by which an older release tells it from a finish by hand
 		a.Since = cmp.Or(a.Since, a.CreatedAt)
 	}
 	a.Assignee = phrase.OneLine(a.Assignee)

@@ -16,11 +16,12 @@ type Result struct {
 	PartOf      *board.Aim          `json:"part_of,omitempty" schema:"-"`
 	EarlierWork []board.EarlierWork `json:"earlier_work,omitempty" schema:"-"`
 	DeletionID  string              `json:"deletion_id,omitempty"`
+	Checks
 }
 
 // Written is the result of a write to one task.
 func Written(res board.Result) Result {
-	return Result{Item: WholeTodo(res.Item), Similar: Rows(res.Similar, Todo), PartOf: res.PartOf, EarlierWork: res.Earlier}
+	return Result{Item: WholeTodo(res.Item), Similar: Rows(res.Similar, Todo), PartOf: res.PartOf, EarlierWork: res.Earlier, Checks: NewChecks(res.Checks)}
 }
 
 // Listed is the result of a list.

@@ -41,7 +41,7 @@ func (t Task) With(own any, without ...string) Task {
 
 // MarshalJSON implements [json.Marshaler].
 func (t Task) MarshalJSON() ([]byte, error) {
-	fields, err := t.JSONWithout(t.without...)
+	fields, err := t.JSONWithout(append([]string{"proof"}, t.without...)...) // which the standing has in words
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +57,7 @@ type Standing struct {
 	Deferred     bool                 `json:"deferred,omitempty"`
 	Progress     board.Progress       `json:"progress,omitzero"`
 	Landed       *bool                `json:"landed,omitempty"` // if it is finished
+	Proof        *board.Finish        `json:"proof,omitempty"`
 	Review       *board.Review        `json:"review,omitempty"`
 	SentBack     bool                 `json:"sent_back,omitempty"`
 	Revised      []schema.FieldChange `json:"revised,omitempty"` // not in a row
@@ -73,7 +74,7 @@ type Standing struct {
 }
 
 func (t Task) standing() Standing {
-	s := Standing{NotesOmitted: t.notesOmitted, File: t.File, Lapsed: t.Lapsed, Overdue: t.Overdue, Deferred: t.Deferred, Progress: t.Progress(), Elsewhere: t.Elsewhere}
+	s := Standing{NotesOmitted: t.notesOmitted, File: t.File, Lapsed: t.Lapsed, Overdue: t.Overdue, Deferred: t.Deferred, Progress: t.Progress(), Elsewhere: t.Elsewhere, Proof: t.Finish}
 	ready, waitsFor := t.Readiness()
 	s.WaitsFor = waitsFor
 	if ready || t.SaysNotReady {
@@ -118,3 +119,12 @@ func Rows(items []board.Item, spell func(Task) Task) []Task {
 	}
 	return rows
 }
+
+// Checks tells whoever takes a task what must pass before it is finished.
+type Checks struct {
+	List       []schema.Check `json:"checks,omitempty" schema:"-"`
+	BeforeDone string         `json:"before_done,omitempty" schema:"-"`
+}
+
+// NewChecks returns a value without keys if there are none.
+func NewChecks(list []schema.Check) Checks { return Checks{list, board.HowToPass(list)} }

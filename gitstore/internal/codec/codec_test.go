@@ -18,9 +18,14 @@ func fill(v reflect.Value, n *int64) {
 	case v.Type() == reflect.TypeFor[time.Time]():
 		v.Set(reflect.ValueOf(time.Unix(*n, *n).UTC()))
 	case v.Kind() == reflect.Struct:
-		for _, field := range v.Fields() {
-			fill(field, n)
+		for about, field := range v.Fields() {
+			if about.IsExported() {
+				fill(field, n)
+			}
 		}
+	case v.Kind() == reflect.Pointer:
+		v.Set(reflect.New(v.Type().Elem()))
+		fill(v.Elem(), n)
 	case v.Kind() == reflect.Slice:
 		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
 		fill(v.Index(0), n)

@@ -58,6 +58,8 @@ func (w *Writer) Task(t *schema.Task) {
 		case *schema.Due:
 			w.Time(p.At)
 			w.Int(int64(p.Kind))
+		case **schema.Proof:
+			w.proof(*p)
 		case *[]schema.Receipt:
 			WriteList(w, *p)
 		case *[]schema.Note:
@@ -101,6 +103,8 @@ func (r *Reader) Task() *schema.Task {
 			*p = schema.Priority(r.Int())
 		case *schema.Due:
 			*p = schema.Due{At: r.Time(), Kind: schema.DueKind(r.Int())}
+		case **schema.Proof:
+			*p = r.proof()
 		case *[]schema.Receipt:
 			*p = ReadList[schema.Receipt](r)
 		case *[]schema.Note:
@@ -112,6 +116,26 @@ func (r *Reader) Task() *schema.Task {
 		t.Unclear = append(t.Unclear, schema.Problem{Kind: r.String(), Line: int(r.Int()), Message: r.String(), Warning: r.Bool(), Fixable: r.Bool()})
 	}
 	return t
+}
+
+func (w *Writer) proof(p *schema.Proof) {
+	w.Bool(p != nil)
+	if p == nil {
+		return
+	}
+	w.Strings(p.Checks)
+	w.String(p.Code)
+	w.Strings(p.Untracked)
+	w.Bool(p.Forced)
+	w.Bool(p.Lowered)
+	w.Bool(p.Imported)
+}
+
+func (r *Reader) proof() *schema.Proof {
+	if !r.Bool() {
+		return nil
+	}
+	return &schema.Proof{Checks: r.Strings(), Code: r.String(), Untracked: r.Strings(), Forced: r.Bool(), Lowered: r.Bool(), Imported: r.Bool()}
 }
 
 // status returns one of the constants, which compare without a look at the file's bytes.

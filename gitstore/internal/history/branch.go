@@ -37,8 +37,31 @@ func (h *History) Commits(ctx context.Context, tip git.OID, not ...git.OID) (com
 
 // CodeFiles lists the files outside the tasks folder that a commit changes.
 func (h *History) CodeFiles(ctx context.Context, commit git.OID) ([]string, error) {
-	out, err := h.git(ctx, "diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", commit.String(), "--", ":(top)", ":(top,exclude)"+layout.Dir)
+	return h.codeDiff(ctx, "--root", "--no-commit-id", commit.String())
+}
+
+func (h *History) codeDiff(ctx context.Context, args ...string) ([]string, error) {
+	out, err := h.git(ctx, slices.Concat([]string{"diff-tree", "-r", "-z", "--name-only"}, args, []string{"--", ":(top)", ":(top,exclude)" + layout.Dir})...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+}
+
+// HasAllCode reports whether a commit has, exactly as tip has it, each file that tip has changed since the two
+// parted. It is stricter than [History.LacksCode], which a change of the same file satisfies.
+func (h *History) HasAllCode(ctx context.Context, commit, tip git.OID) (bool, error) {
+	base, err := h.Fork(ctx, commit, tip)
+	if err != nil || base == "" {
+		return false, err
+	}
+	changed, err := h.codeDiff(ctx, base.String(), tip.String())
+	if err != nil || len(changed) == 0 {
+		return err == nil, err
+	}
+	differing, err := h.codeDiff(ctx, commit.String(), tip.String())
+	slices.Sort(differing)
+	return !slices.ContainsFunc(changed, func(path string) bool {
+		_, differs := slices.BinarySearch(differing, path)
+		return differs
+	}), err
 }
 
 // LacksCode reports whether a commit lacks the code that was changed from base to tip: it still has one of

@@ -62,7 +62,7 @@ func (h *History) Compare(ctx context.Context, base, head string) (*Span, error)
 	case h.Shallow():
 		return nil, fmt.Errorf("%w: this is a shallow clone, so its history is cut; run `git fetch --unshallow`, or in GitHub Actions check out with fetch-depth: 0", ErrNoBase)
 	case len(bases) == 0:
-		return nil, fmt.Errorf("%w: there is no origin/HEAD, main or master; name the branch or commit that %s left", ErrNoBase, span.Head)
+		return nil, fmt.Errorf("%w: there is no origin/HEAD, main or master; name the branch or commit that %s left, or the default branch with `baton init --default-branch NAME`", ErrNoBase, span.Head)
 	default:
 		return nil, fmt.Errorf("%w: %s and %s share no history; name another base", ErrNoBase, bases[0].Name, span.Head)
 	}

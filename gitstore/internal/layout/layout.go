@@ -31,6 +31,9 @@ const Attributes = `# Baton commits these files byte for byte, and merges tasks 
 // RedactionsDir has one file for each redaction, by which other clones know to look for what it took out.
 const RedactionsDir = ".redactions/"
 
+// LocalDir has what a worktree must keep while the git folder is read-only. It has git ignore all that is in it.
+const LocalDir = ".local"
+
 // Kind is what a file holds.
 type Kind uint8
 

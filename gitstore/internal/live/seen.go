@@ -30,8 +30,10 @@ type Sight struct {
 	StoppedBy string `json:"stopped_by,omitempty"`
 	// HandedBack is the since of the state with which it gave the task back.
 	HandedBack time.Time `json:"handed_back,omitzero"`
-	Project    string    `json:"project,omitempty"`
-	At         time.Time `json:"at"`
+	// Wrote has hashes of the criteria that it has added to the task itself.
+	Wrote   []string  `json:"wrote,omitempty"`
+	Project string    `json:"project,omitempty"`
+	At      time.Time `json:"at"`
 }
 
 // Lose makes the hold that began at since, and every earlier one, over for good.

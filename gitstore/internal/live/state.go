@@ -20,8 +20,8 @@ type State struct {
 	Mail     *File[Mail]
 	Seen     *File[Seen]
 	Branches *File[Branches]
-	Passes   *File[Passes]
 
+	runs    *File[Runs]
 	servers string // the folder of their locks
 }
 
@@ -33,7 +33,7 @@ func Open(dir string, now func() time.Time) *State {
 		Mail:     NewFile[Mail](filepath.Join(dir, "mail.json")),
 		Seen:     NewFile[Seen](filepath.Join(dir, "seen.json")),
 		Branches: NewFile[Branches](filepath.Join(dir, "branches.json")),
-		Passes:   NewFile[Passes](filepath.Join(dir, "passes.json")),
+		runs:     NewFile[Runs](filepath.Join(dir, "passes.json")),
 		servers:  filepath.Join(dir, "servers"),
 	}
 }

@@ -218,7 +218,11 @@ func (t *tips) remoteOf(list []tip) string {
 	return remote
 }
 
-// defaults finds the default branch (origin/HEAD's, else main, else master) and its upstream.
+// DefaultBranchKey is the key of git's config under which a user can name the default branch.
+const DefaultBranchKey = "baton.defaultBranch"
+
+// defaults finds the default branch and its upstream. That is the one which the user has named, else
+// origin/HEAD's, else main, else master.
 func (t *tips) defaults(local []git.Ref) ([]tip, error) {
 	origin, err := t.repo.Ref(remotes + "origin/HEAD")
 	if err != nil {
@@ -229,6 +233,9 @@ func (t *tips) defaults(local []git.Ref) ([]tip, error) {
 		names = []string{name}
 	} else if i := slices.IndexFunc(local, func(r git.Ref) bool { return r.Name == heads+"main" || r.Name == heads+"master" }); i >= 0 {
 		names = []string{strings.TrimPrefix(local[i].Name, heads)}
+	}
+	if named, _ := t.repo.Config(DefaultBranchKey); named != "" { // a config that cannot be read fails below
+		names = slices.Insert(names, 0, named)
 	}
 	var list []tip
 	for _, name := range names {

@@ -107,10 +107,18 @@ func (t *Task) LaidOver(own *schema.Task) *schema.Task { return t.WithBearers(t.
 // WithLanded returns own with the changes of the default branch. That is all that is laid over a file which is
 // given a new state.
 func (t *Task) WithLanded(own *schema.Task) *schema.Task {
-	if t.landed.Task == nil || t.Here.Task == nil {
+	if t.Here.Task == nil {
 		return own
 	}
-	laid := schema.LayOver(t.HereBase.Task, own, t.landed.Task)
+	return t.WithLandedSince(t.HereBase.Task, own)
+}
+
+// WithLandedSince is WithLanded for the copy of any head, whose base is given.
+func (t *Task) WithLandedSince(base, own *schema.Task) *schema.Task {
+	if t.landed.Task == nil {
+		return own
+	}
+	laid := schema.LayOver(base, own, t.landed.Task)
 	if t.landed.Achieved() && !t.Landed { // that finish has been overtaken, and its ticks with it
 		return withTicks(laid, own.Met)
 	}

@@ -3,54 +3,54 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"baton/gitstore/internal/code"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/repopath"
-	"baton/schema"
 )
 
 // In this file, code means everything in the repository outside the tasks folder.
 
-// Checks returns the checks in the default branch's config, so that a branch cannot lower its own bar. The
-// upstream's config counts, unless the local default branch has checks and is ahead of it or has proposed a
-// config.
-func (s *Snapshot) Checks() []schema.Check {
-	if len(s.landed) == 0 {
-		return nil
+// Code returns the code as this checkout has it, committed or not.
+func (s *Snapshot) Code(ctx context.Context) (code.Version, error) {
+	if s.noWorktree {
+		return s.CodeAt(ctx, s.head.Commit)
 	}
-	if local, _ := s.Heads.Defaults(); (local.Ahead || proposedConfig(s.Heads) != nil) && s.landed[0].Checks != nil {
-		return s.landed[0].Checks
-	}
-	return s.landed[len(s.landed)-1].Checks
+	return code.InWorktree(ctx, s.repo)
 }
 
-// PassKey stands for the code that HEAD has, together with the checks.
-func (s *Snapshot) PassKey() (string, error) {
-	sum := sha256.New()
-	fmt.Fprintf(sum, "%q\n", s.Checks())
-	var entries []git.TreeEntry
-	if s.head.Commit != "" {
-		commit, err := s.repo.ReadCommit(s.head.Commit)
-		if err == nil {
-			entries, err = s.repo.ReadTree(commit.Tree)
-		}
-		if err != nil {
-			return "", err
+// CodeAt returns a commit's code.
+func (c Checkout) CodeAt(ctx context.Context, commit git.OID) (code.Version, error) {
+	return code.OfCommit(ctx, c.repo, commit)
+}
+
+// CodeIn returns the code in the worktree at root.
+func CodeIn(ctx context.Context, root string) (code.Version, error) {
+	repo, err := git.Open(root)
+	if err != nil {
+		return code.Version{}, err
+	}
+	version, err := code.InWorktree(ctx, repo)
+	return version, cmp.Or(err, repo.Close())
+}
+
+// CameFrom names the branch that this worktree has left for the present one, if that was not before a given
+// time. Otherwise it is "".
+func (c Checkout) CameFrom(ctx context.Context, since time.Time) string {
+	const enough = 16 << 10 // bytes, for about a hundred moves
+	for _, m := range slices.Backward(c.repo.Reflog(ctx, "HEAD", enough)) {
+		if move, ok := strings.CutPrefix(m.Message, "checkout: moving from "); ok && !m.At.Before(since.Truncate(time.Second)) {
+			from, _, _ := strings.Cut(move, " ")
+			return from
 		}
 	}
-	for _, e := range entries {
-		if e.Name != layout.Dir {
-			fmt.Fprintf(sum, "%o %q %s\n", e.Mode, e.Name, e.ID)
-		}
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil)[:16]), nil
+	return ""
 }
 
 // Uncommitted is the code that HEAD does not have as it is, by path. Ignored files are not among it.

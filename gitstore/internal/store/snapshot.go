@@ -34,6 +34,8 @@ type Snapshot struct {
 	Remote Remote
 	// OnLongLived reports whether this checkout is on a branch into which the default branch is not merged.
 	OnLongLived func() bool
+	// Checks returns those that must pass before a finish, or says why they cannot be known.
+	Checks func() ([]schema.Check, error)
 	// Secrets lists the texts that have been redacted. The files may still have them.
 	Secrets func() schema.Secrets
 
@@ -54,7 +56,7 @@ func newSnapshot(c Checkout, head git.Head, files *index.Files, set *neighbour.S
 	}
 	s.atTop = sync.OnceValue(s.TasksAtTop)
 	s.Secrets = sync.OnceValue(func() schema.Secrets { return c.secrets(set) })
-	s.OnLongLived = sync.OnceValue(s.onLongLived)
+	s.OnLongLived, s.Checks = sync.OnceValue(s.onLongLived), sync.OnceValues(s.checks)
 	if s.ConfigFile = s.Files.Config(); s.ConfigFile == nil {
 		return s, nil
 	}
@@ -73,7 +75,7 @@ func newSnapshot(c Checkout, head git.Head, files *index.Files, set *neighbour.S
 func (s *Snapshot) SnapshotOf(records []*record.Record) (*Snapshot, error) {
 	then, err := newSnapshot(s.Checkout, git.Head{}, index.Of(records), new(neighbour.Set))
 	if err == nil {
-		then.Secrets = s.Secrets
+		then.Secrets, then.Checks = s.Secrets, s.Checks
 	}
 	return then, err
 }

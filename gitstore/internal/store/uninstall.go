@@ -9,6 +9,8 @@ import (
 
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/index"
+	"baton/gitstore/internal/layout"
+	"baton/gitstore/internal/neighbour"
 )
 
 // Installation is what Baton has put into a clone, outside its work trees.
@@ -38,6 +40,9 @@ func (s *Store) Uninstall(ctx context.Context, dryRun bool, keep string) (Instal
 	var commands [][]string
 	if in.Driver {
 		commands = append(commands, []string{"config", "--local", "--remove-section", "merge.baton"})
+	}
+	if named, _ := s.repo.Run(ctx, git.Command{Args: []string{"config", "--local", neighbour.DefaultBranchKey}}); len(named) > 0 { // which fails if there is none
+		commands = append(commands, []string{"config", "--local", "--unset-all", neighbour.DefaultBranchKey})
 	}
 	for _, ref := range in.Refs {
 		commands = append(commands, []string{"update-ref", "--no-deref", "-d", ref})
@@ -78,6 +83,12 @@ func (s *Store) installation(ctx context.Context) (in Installation, err error) {
 	for _, path := range s.savedCaches() {
 		if _, err := os.Lstat(filepath.Dir(path)); err == nil {
 			in.Folders = append(in.Folders, filepath.Dir(path))
+		}
+	}
+	trees, _ := s.Worktrees() // without them, an ignored folder stays
+	for _, w := range trees {
+		if _, err := os.Lstat(filepath.Join(w.Root, layout.Path(layout.LocalDir))); err == nil {
+			in.Folders = append(in.Folders, filepath.Join(w.Root, layout.Path(layout.LocalDir)))
 		}
 	}
 	refs, err := s.repo.Refs("refs/baton/")

@@ -134,6 +134,18 @@ inPage('taking a task does not undo the finish that came while the question was 
   assert.equal((await get(id)).status, 'completed');
 });
 
+inPage('finishing a held task names the hold and the missing proof together', async (page) => {
+  const id = await add('Half done', { status: 'in_progress', criteria: ['It is fast. First of all', 'It is small'] });
+  await tool('task_update', { task_id: id, criteria: ['It is fast. First of all'] });
+  await page.goto(`/task/${id}`);
+  await page.locator('.dropped').getByText('It is small').waitFor();
+  await button(page, 'Done').click();
+  await page.locator('dialog').getByText(/ada holds this task.*It is fast\. First of all\) is not met/).waitFor();
+  await button(page, 'Take it and finish anyway').click();
+  await page.locator('.facts').getByText('Forced').waitFor();
+  assert.equal((await get(id)).proof.verdict, 'forced');
+});
+
 inPage('a note that looks like a credential is saved only on request', async (page) => {
   const id = await add('Careful');
   await page.goto(`/task/${id}`);

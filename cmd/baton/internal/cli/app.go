@@ -80,9 +80,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 	a.progress.Clear()
 	if err != nil && !started {
 		err = a.misuse(cmd, args, err)
-	} else if (hasCode(err, board.Held) || errors.Is(err, board.ErrUnproven)) && cmd.Flags().Lookup("force") != nil {
+	} else if (hasCode(err, board.Held) || errors.Is(err, board.ErrUnproven)) && cmd.Flags().Lookup("force") != nil && a.isPerson() {
 		err = hinted{err, "Add --force to go ahead anyway."}
-	} else if errors.Is(err, board.ErrCredential) && board.CheckAgent(a.agent) != nil {
+	} else if errors.Is(err, board.ErrCredential) && a.isPerson() {
 		err = hinted{err, "If it is no secret, add --allow-secret."}
 	} else if refusal, ok := errors.AsType[*board.Error](err); ok && refusal.Batches != nil && cmd.Name() != "undo" {
 		err = hinted{err, separateCommands(cmd, refusal.Batches)}
@@ -114,6 +114,9 @@ func (a *app) board() (*board.Board, error) {
 	a.opened = b
 	return b, err
 }
+
+// isPerson reports whether the command was given no agent's name.
+func (a *app) isPerson() bool { return board.CheckAgent(a.agent) != nil }
 
 // call is a call by the repository's owner.
 func (a *app) call() board.Call {

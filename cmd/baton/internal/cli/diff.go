@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -92,8 +93,14 @@ func tally(d board.Diff) string {
 			parts, count = append(parts, fmt.Sprint(count, " ", ev.Action.Words())), 0
 		}
 	}
-	if forced := slices.DeleteFunc(slices.Clone(d.Events), func(ev board.Event) bool { return !ev.Forced }); len(forced) > 0 {
-		parts = append(parts, fmt.Sprint(len(forced), " of these forced"))
+	doubts := map[string]int{}
+	for _, ev := range d.Events {
+		if ev.Proof.IsDoubtful() {
+			doubts[strings.Replace(string(ev.Proof.Verdict), "criteria", "with criteria", 1)]++
+		}
+	}
+	for _, doubt := range slices.Sorted(maps.Keys(doubts)) {
+		parts = append(parts, fmt.Sprint(doubts[doubt], " of these ", doubt))
 	}
 	if len(d.Settings) > 0 {
 		parts = append(parts, phrase.Plural(len(d.Settings), "setting")+" changed")

@@ -27,6 +27,12 @@ func detailsOf(ev board.Event) (details []detail) {
 	if ev.Action == schema.ActionBroken {
 		return []detail{{label: "cause", text: ev.Reason}}
 	}
+	if ev.Proof != nil { // first, since a long list is cut
+		details = append(details, detail{label: "proof", text: ev.Proof.String()})
+	}
+	if ev.Forced {
+		details[0].text = strings.Replace(details[0].text, "forced", "FORCED", 1)
+	}
 	var reason string
 	for _, c := range ev.Changes {
 		switch {
@@ -44,9 +50,6 @@ func detailsOf(ev board.Event) (details []detail) {
 	}
 	for _, c := range ev.Criteria {
 		details = append(details, detail{label: map[bool]string{true: "met", false: "NOT met"}[c.Met], text: c.Text})
-	}
-	if ev.Forced {
-		details = append(details, detail{label: "FORCED", text: "it was finished without its proof"})
 	}
 	note := func(label string, n schema.Note) {
 		if n.By == ev.By {

@@ -46,6 +46,7 @@ clients' entries, Baton's private files and its refs. The tasks stay. With
 --client or --hooks too, only those go.`,
 		Example: `baton init --client claude --lean --hooks
 baton init --client codex,cursor
+baton init --verify "go test ./..."
 baton init --check
 baton init --remote origin
 baton init --commit-prefix "chore(tasks)" --signoff
@@ -62,9 +63,11 @@ baton init --remove --dry-run`,
 	cmd.Flags().StringVar(&opts.RemoteRef, "remote-ref", "", "keep them on the `REF` there, not on refs/baton/live")
 	cmd.Flags().StringVar(&opts.CommitPrefix, "commit-prefix", "", "begin the subjects of task commits with `PREFIX`, such as chore(tasks)")
 	cmd.Flags().BoolVar(&opts.Signoff, "signoff", false, "give task commits a Signed-off-by trailer")
+	cmd.Flags().StringArrayVar(&opts.Verify, "verify", nil, "add a check: a shell `COMMAND` that must pass before a task is finished; repeat for more")
+	cmd.Flags().StringVar(&opts.DefaultBranch, "default-branch", "", "record for this clone that finished work is merged into the branch `NAME`")
 	cmd.Flags().BoolVar(&opts.remove, "remove", false, "take Baton out of this clone, and leave the tasks")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "with --remove: show what would go, and change nothing")
-	for _, other := range []string{"remote", "remote-ref", "commit-prefix", "signoff"} {
+	for _, other := range []string{"remote", "remote-ref", "commit-prefix", "signoff", "verify", "default-branch"} {
 		cmd.MarkFlagsMutuallyExclusive("remove", "check", other)
 	}
 	completeFlag(cmd, "client", oneOf(clients.Names()...))
@@ -124,7 +127,7 @@ func runInit(ctx context.Context, a *app, opts initOptions) error {
 			Clients []registration `json:"clients"`
 		}{wire.List(planned)}})
 	}
-	a.printInit(out, planned, opts.Remote)
+	a.printInit(out, planned, opts.SetUpRequest)
 	if linted {
 		a.remarkf("This repository uses commitlint, so task commits begin with %q. If it also needs a sign-off: baton init --signoff", opts.CommitPrefix+":")
 	}
@@ -177,14 +180,20 @@ func register(files *projectFiles, opts initOptions) (planned []registration, wa
 	return planned, warnings, err
 }
 
-func (a *app) printInit(out board.Outcome, planned []registration, remote string) {
-	if remote != "" {
-		a.confirm(out.Effect, "Machines share their holds through", terminal.Line(remote), "")
+func (a *app) printInit(out board.Outcome, planned []registration, req board.SetUpRequest) {
+	if req.Remote != "" {
+		a.confirm(out.Effect, "Machines share their holds through", terminal.Line(req.Remote), "")
 		a.remarkf("  This counts in each clone whose default branch has the commit, so push it there.")
 	} else if out.Effect == board.Changed {
 		a.confirm(out.Effect, "Committed the board's files in", ".tasks/", "")
 	} else {
 		a.confirm(out.Effect, "The board is already in", ".tasks/", "")
+	}
+	if req.DefaultBranch != "" {
+		a.confirm(board.Changed, "This clone's default branch is", terminal.Line(req.DefaultBranch), "")
+	}
+	for _, command := range req.Verify {
+		a.confirm(out.Effect, "A finish needs a pass of", terminal.Line(command), "")
 	}
 	var advice []string
 	for _, r := range planned {

@@ -51,6 +51,7 @@ func taskJSON(it board.Item) wire.Task { return wire.Task{Item: it, SaysNotReady
 type takenJSON struct {
 	PartOf  *board.Aim          `json:"part_of,omitempty"`
 	Earlier []board.EarlierWork `json:"earlier_work,omitempty"`
+	wire.Checks
 }
 
 func tasksJSON(items []board.Item) []wire.Task {

@@ -66,7 +66,7 @@ func runNext(ctx context.Context, a *app, req board.PullRequest) error {
 	}
 	notices := a.notices(ctx)
 	if a.json {
-		return a.printJSON(wire.Joined{taskJSON(*res.Item), outcomeOf(res.Outcome), notices, takenJSON{res.PartOf, res.Earlier}, struct {
+		return a.printJSON(wire.Joined{taskJSON(*res.Item), outcomeOf(res.Outcome), notices, takenJSON{res.PartOf, res.Earlier, wire.NewChecks(res.Checks)}, struct {
 			WaitingOn   []board.Overlap  `json:"waiting_on,omitempty"`
 			Handoff     []board.Handoff  `json:"handoff,omitempty"`
 			Memory      []*schema.Memory `json:"memory,omitempty"`
@@ -80,6 +80,7 @@ func runNext(ctx context.Context, a *app, req board.PullRequest) error {
 
 func (a *app) printPulled(res board.Pulled) {
 	a.printTask(*res.Item)
+	a.printChecks(res.Checks)
 	a.printAim(res.PartOf)
 	a.printNotes("Notes", res.Item.Notes)
 	a.printEarlier(res.Earlier)

@@ -74,9 +74,9 @@ func (a *app) printTasks(items []board.Item) {
 		} else if it.Achieved() && it.Deleted == nil && branchOf(it) != "" { // its own column may not fit
 			status.Text += " on " + phrase.Clip(branchOf(it), 24)
 		}
-		if r := it.Review(); r != nil && r.UpstreamGone && a.out.IsTerminal() {
-			status.Text += " (" + upstreamGone + ")"
-		} else if r != nil && r.UpstreamGone {
+		if marks := marksOf(it); marks != nil && a.out.IsTerminal() {
+			status.Text += " (" + strings.Join(marks, ", ") + ")"
+		} else if r := it.Review(); r != nil && r.UpstreamGone {
 			gone = append(gone, it.ID+" is in review on "+r.Branch+", whose upstream is gone")
 		}
 		if a.out.IsTerminal() && it.Priority == schema.Medium {
@@ -95,9 +95,6 @@ func (a *app) printTasks(items []board.Item) {
 	t.Flush()
 	a.warn(gone...)
 }
-
-// upstreamGone marks a task in review whose branch the host has deleted, though the task has not landed.
-const upstreamGone = "upstream gone"
 
 // printBriefly prints tasks that are not the subject of the command, a line each.
 func printBriefly(w *terminal.Writer, items []board.Item) {
@@ -136,6 +133,26 @@ func statusOf(it board.Item) terminal.Span {
 		return terminal.Plain.Of("waiting")
 	}
 	return terminal.Green.Of("open")
+}
+
+// proofOf is empty for nil.
+func proofOf(f *board.Finish) terminal.Span {
+	if f.IsDoubtful() || f != nil && f.CodeChanged {
+		return terminal.Red.Of(terminal.Line(f.String()))
+	}
+	return terminal.Plain.Of(terminal.Line(f.String()))
+}
+
+// marksOf lists what a reviewer must know at a glance of a task in review.
+func marksOf(it board.Item) (marks []string) {
+	review := it.Review()
+	if review != nil && it.Finish.IsDoubtful() {
+		marks = append(marks, string(it.Finish.Verdict))
+	}
+	if review != nil && review.UpstreamGone {
+		marks = append(marks, "upstream gone")
+	}
+	return marks
 }
 
 func priorityOf(p schema.Priority) terminal.Span {

@@ -93,6 +93,7 @@ func (a *app) printFields(it board.Item) {
 		field(name, terminal.Plain.Of(terminal.Line(strings.Join(values, ", "))))
 	}
 	field("Status", a.stateOf(it))
+	field("Proof", proofOf(it.Finish))
 	field("Reason", terminal.Plain.Of(it.Reason))
 	if d := it.Deleted; d != nil {
 		text("Deleted", a.stamp(d.At, d.By))
@@ -184,11 +185,24 @@ func (a *app) printTask(it board.Item) {
 		a.heading("Criteria")
 		a.printCriteria(it.Checklist())
 	}
+	if it.DroppedCriteria != nil {
+		a.heading("Dropped by an agent while unmet")
+	}
+	for _, text := range it.DroppedCriteria {
+		a.out.Hanging(terminal.Dim.Of("  - "), terminal.Red.Of(text))
+	}
 }
 
 func (a *app) printCriteria(list []schema.Criterion) {
 	for i, c := range list {
 		a.out.Hanging(terminal.Dim.Of("  "+schema.Criterion{Met: c.Met}.Line(i+1)), terminal.Plain.Of(c.Text))
+	}
+}
+
+func (a *app) printChecks(checks []schema.Check) {
+	if checks != nil {
+		a.heading("Before you finish")
+		a.out.Block("  ", terminal.Plain.Of(terminal.Line(board.HowToPass(checks))))
 	}
 }
 

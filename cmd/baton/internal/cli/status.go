@@ -111,10 +111,7 @@ func (a *app) printStatus(st board.Status) {
 		return []terminal.Span{terminal.Cyan.Of(it.ID), terminal.Plain.Of(it.Title), terminal.Plain.Of(ownerOf(it)), terminal.Red.Of(it.Reason)}
 	})
 	printSection(a, "In review", st.InReview, []terminal.Column{name, rest, {Max: 24, Drop: 2}, {Max: 40}, {Drop: 1}, {}}, func(it board.Item) []terminal.Span {
-		var mark string
-		if it.Review().UpstreamGone {
-			mark = upstreamGone
-		}
+		mark := strings.Join(marksOf(it), ", ")
 		return []terminal.Span{terminal.Cyan.Of(it.ID), terminal.Plain.Of(it.Title), terminal.Plain.Of(it.DoneBy), terminal.Magenta.Of(branchOf(it)), terminal.Dim.Of(a.ago(it.Since)), terminal.Red.Of(mark)}
 	})
 	printSection(a, "Claims", st.Claims, []terminal.Column{rest, name, rest, {Drop: 1}}, func(c board.Claim) []terminal.Span {

@@ -29,7 +29,8 @@ func newDoneCmd(a *app) *cobra.Command {
 depends on it.
 
 It is refused while a criterion is unmet, or while the configured checks have
-not passed on the code as it is: see "baton verify".`,
+not passed on the files as they are: see "baton verify". Repeat it after they
+have, to give a new proof to a finish that has not landed.`,
 		Example: `baton done r7c
 baton done r7c --met all --note "The old key is revoked"`,
 	})
@@ -110,7 +111,7 @@ func (t transition) command(a *app, cmd *cobra.Command) *cobra.Command {
 	}
 	if t.to == schema.Done {
 		metFlag(cmd, &req.Met)
-		cmd.Flags().Lookup("force").Usage = "go ahead despite unmet criteria or checks, or another's hold"
+		cmd.Flags().Lookup("force").Usage = "for a person: go ahead without proof, which marks the finish, or despite another's hold"
 		cmd.ValidArgsFunction = a.completeIDs(t.completes)
 	}
 	cmd.RunE = func(cmd *cobra.Command, ids []string) (err error) {

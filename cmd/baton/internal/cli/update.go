@@ -55,7 +55,7 @@ func unmetFlag(cmd *cobra.Command, unmet *[]string) {
 func (a *app) printUpdate(ctx context.Context, res board.Result, verb, already string) error {
 	notices := a.notices(ctx)
 	if a.json {
-		return a.printJSON(wire.Joined{taskJSON(res.Item), outcomeOf(res.Outcome), notices, takenJSON{res.PartOf, res.Earlier}})
+		return a.printJSON(wire.Joined{taskJSON(res.Item), outcomeOf(res.Outcome), notices, takenJSON{res.PartOf, res.Earlier, wire.NewChecks(res.Checks)}})
 	}
 	if res.Effect != board.Changed {
 		verb = already
@@ -64,6 +64,10 @@ func (a *app) printUpdate(ctx context.Context, res board.Result, verb, already s
 	}
 	a.confirm(res.Effect, verb, res.Item.ID, res.Item.Title)
 	a.confirmBranch(res.Outcome)
+	if res.Item.Finish.IsDoubtful() {
+		a.remarkf("  It is shown as: %s", res.Item.Finish)
+	}
+	a.printChecks(res.Checks)
 	a.printAim(res.PartOf)
 	a.printEarlier(res.Earlier)
 	a.warn(res.Warnings...) // not those about other files, which would cost more than the write

@@ -3,16 +3,15 @@ package cli
 import (
 	"context"
 	"errors"
-	"os/exec"
-	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"baton/cmd/baton/internal/shell"
 	"baton/cmd/baton/internal/terminal"
 	"baton/gitstore/board"
-	"baton/gitstore/child"
 	"baton/schema"
 )
 
@@ -23,8 +22,10 @@ func newVerifyCmd(a *app) *cobra.Command {
 		SuggestFor: []string{"test"},
 		Short:      "Run the project's checks, so that tasks can be finished",
 		Long: `Run the commands under "checks" in the default branch's .tasks/config.yaml, at
-the top of this worktree. If all pass and the code is committed, tasks can be
-finished until the code changes. Otherwise the exit code is 1.`,
+the top of this worktree. If all pass, tasks can be finished until a file
+changes, whether or not the files are committed. Otherwise the exit code is 1.
+
+Add a check with "baton init --verify COMMAND".`,
 		Example: `baton verify
 baton verify --timeout 30m`,
 		Args:              argsAsInUse,
@@ -50,26 +51,19 @@ baton verify --timeout 30m`,
 func (a *app) runCheck(ctx context.Context, dir string, check schema.Check, limit time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	cmd, out := exec.CommandContext(ctx, "sh", "-c", check.Command), a.out
-	if _, err := exec.LookPath("sh"); err != nil && runtime.GOOS == "windows" {
-		cmd = exec.CommandContext(ctx, "cmd", "/c", check.Command)
-	}
+	out := a.out
 	if a.json {
 		out = a.err
 	}
-	out.Printf("%s: %s\n", terminal.Bold.Of(check.Name), terminal.Dim.Of(check.Command))
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, out.Unwrap(), a.err.Unwrap()
-	child.Isolate(cmd)
-	err := cmd.Run()
-	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		a.warn(check.Name + " was stopped after " + limit.String() + "; --timeout allows more")
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return true
-	default:
-		a.warn(check.Name + " failed: " + err.Error())
+	name := schema.CheckNames([]schema.Check{check})[0]
+	out.Printf("%s: %s\n", terminal.Bold.Of(name), terminal.Dim.Of(strings.TrimSpace(check.Command)))
+	err := shell.Run(ctx, dir, check.Command, out.Unwrap(), a.err.Unwrap())
+	if errors.Is(err, context.DeadlineExceeded) {
+		a.warn(name + " was stopped after " + limit.String() + "; --timeout allows more")
+	} else if err != nil {
+		a.warn(name + " failed: " + err.Error())
 	}
-	return false
+	return err == nil
 }
 
 func (a *app) printVerified(res board.Verified) error {
@@ -80,11 +74,14 @@ func (a *app) printVerified(res board.Verified) error {
 			return err
 		}
 	case len(res.Checks) == 0:
-		a.out.Printf("There are no checks: the default branch has committed none in .tasks/config.yaml.\n")
+		a.out.Printf("There are no checks: the default branch has committed none in .tasks/config.yaml. Add one with `baton init --verify COMMAND`.\n")
 	case res.Recorded:
-		a.out.Printf("%s Tasks can be finished until the code changes.\n", terminal.Green.Of("The checks have passed."))
+		a.out.Printf("%s Tasks can be finished until a file changes.\n", terminal.Green.Of("The checks have passed."))
 	case !failed:
 		a.warn("the checks passed, but that does not count: " + res.Unclean)
+	}
+	if !a.json {
+		a.warn(res.Warnings...)
 	}
 	if len(res.Checks) > 0 && !res.Recorded {
 		return exitStatus(exitFailure)

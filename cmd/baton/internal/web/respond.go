@@ -31,7 +31,9 @@ type problem struct {
 	// Credential marks the refusal of a text that looks like one, which a person gets past with allow_secret.
 	Credential bool `json:"credential,omitempty"`
 	// Unproven marks the refusal of a finish whose criteria or checks are not met, which force gets past.
-	Unproven bool `json:"unproven,omitempty"`
+	// Missing then says what it lacks.
+	Unproven bool     `json:"unproven,omitempty"`
+	Missing  []string `json:"missing,omitempty"`
 }
 
 func writeJSON[T any](w http.ResponseWriter, status int, value T) {
@@ -65,7 +67,7 @@ func (s *Server) failure(err error) (status int, answer envelope) {
 	if !ok {
 		e = &board.Error{Code: board.Storage, Message: err.Error()}
 	}
-	answer = envelope{Status: "error", Error: &problem{e.Code, s.board.Public(e.Message), e.Field, e.Collisions, errors.Is(err, board.ErrCredential), errors.Is(err, board.ErrUnproven)}}
+	answer = envelope{Status: "error", Error: &problem{e.Code, s.board.Public(e.Message), e.Field, e.Collisions, errors.Is(err, board.ErrCredential), errors.Is(err, board.ErrUnproven), s.public(e.Missing)}}
 	if e.Item != nil {
 		answer.Item = wire.WholeTodo(*e.Item)
 	}

@@ -34,6 +34,8 @@ type Item struct {
 	Progress func() Progress
 	// Landed is set for a finished task, and reports whether the default branch has that finish.
 	Landed func() bool
+	// Finish is set for a finished task of whose proof there is something to say.
+	Finish *Finish
 	// Review returns nil unless the task is done, not cancelled and not landed.
 	Review func() *Review
 	// Revised lists how the branch that has its state has changed its title, description and criteria. It is

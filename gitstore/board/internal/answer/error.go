@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"baton/gitstore/internal/git"
@@ -47,6 +48,7 @@ type Error struct {
 	Owner      string          // Held
 	Since      time.Time       // Held: when that hold began
 	Lead       string          // Held, despite force: who has the sole right to it
+	Missing    []string        // Conflict, Held: what a finish lacks
 	Candidates []string        // Invalid: the ids that a shortened id fits
 	Collisions []string        // VersionConflict, with a base: the fields that both have changed
 	Batches    [][]string      // Invalid: the ids of a call, parted so that each part has one home
@@ -117,9 +119,17 @@ func Credential(field, kind string) *Error {
 // ErrUnproven is wrapped by the refusal of a finish whose criteria or checks are not met.
 var ErrUnproven = errors.New("not shown to be done")
 
-// Unproven is such a refusal.
-func Unproven(message string) *Error {
-	return &Error{Code: Conflict, Field: "status", Message: message, cause: ErrUnproven}
+// Unproven is such a refusal. missing has a clause for each thing that the finish lacks.
+func Unproven(message string, missing []string) *Error {
+	return &Error{Code: Conflict, Field: "status", Message: message, Missing: missing, cause: ErrUnproven}
+}
+
+// AlsoUnproven adds to the refusal of a finish for another reason that it lacks its proof too.
+func AlsoUnproven(refusal error, missing []string) *Error {
+	e := AsError(refusal)
+	e.Message += ". It also lacks its proof: " + strings.Join(missing, "; and ")
+	e.Missing, e.cause = missing, ErrUnproven
+	return e
 }
 
 // ErrUnheardNews is wrapped by the refusal of a write whose agent has news to hear first. The same write then goes through.

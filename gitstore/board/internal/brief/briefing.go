@@ -15,6 +15,8 @@ import (
 type Briefing struct {
 	// PartOf is set if the task is a part.
 	PartOf *answer.Aim
+	// Checks must have passed before the task is finished.
+	Checks []schema.Check
 	// WaitingOn lists the task's paths that other agents are working in.
 	WaitingOn []Overlap
 	// Handoff has the last notes of the task's dependencies.
@@ -25,6 +27,14 @@ type Briefing struct {
 	Memories []*schema.Memory
 	// NewMemories are those of them that this board has not yet told the caller.
 	NewMemories []*schema.Memory
+}
+
+// HowToPass tells whoever holds a task what the checks ask of it. It is "" if there are none.
+func HowToPass(checks []schema.Check) string {
+	if checks == nil {
+		return ""
+	}
+	return "run `baton verify` in a shell after your last change to any file; it must pass: " + phrase.Some(schema.CheckNames(checks))
 }
 
 // Overlap is a path that another agent is working in.
@@ -43,7 +53,7 @@ type Handoff struct {
 // For is the briefing for whoever takes e.
 func For(v *view.View, told *Told, e view.Entry, earlier []EarlierWork) Briefing {
 	memories := v.MemoriesFor(e.Paths, append([]string{e.ID}, e.DependsOn...))
-	return Briefing{v.PartOf(e), OccupiedPaths(v).Overlaps(e.Paths), handoffFor(v, e), earlier, memories, told.Tell(v.Agent, memories...)}
+	return Briefing{v.PartOf(e), v.ChecksToTell(), OccupiedPaths(v).Overlaps(e.Paths), handoffFor(v, e), earlier, memories, told.Tell(v.Agent, memories...)}
 }
 
 // Told is the memories that each agent has been given. It is safe for concurrent use.

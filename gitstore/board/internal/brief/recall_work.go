@@ -96,6 +96,7 @@ func (t *teller) tellWork(it *answer.Item, d detail) (lines []string) {
 		say("paths", phrase.Some(it.Paths))
 		say("description", it.Description)
 		sayCriteria("criterion", it.Checklist())
+		say("before you finish", HowToPass(t.ChecksToTell()))
 		if aim := t.PartOf(e); aim != nil {
 			say("part of "+aim.ID, strings.TrimSpace(aim.Title+"\n"+aim.Description))
 			sayCriteria("its parent's criterion", aim.Criteria)
@@ -103,9 +104,8 @@ func (t *teller) tellWork(it *answer.Item, d detail) (lines []string) {
 		handoff := handoffFor(t.View, e)
 		for _, dep := range handoff[:min(len(handoff), d.notes)] {
 			last := dep.Notes[len(dep.Notes)-1]
-			if len(dep.Notes) > 1 && view.IsForced([]schema.Note{last}, schema.State{}) {
-				say("on its dependency "+dep.ID, last.Text)
-				last = dep.Notes[len(dep.Notes)-2]
+			if done, _ := t.Entry(dep.ID); len(dep.Notes) > 1 && t.Judge(done.Task).IsDoubtful() { // the last may only say why
+				say("on its dependency "+dep.ID, dep.Notes[len(dep.Notes)-2].Text)
 			}
 			say("last note on its dependency "+dep.ID+onBranch(last), last.Text)
 		}

@@ -25,6 +25,8 @@ type Change struct {
 	Shared *share.Write
 	// Replayed is set by a verb that finds the call's idempotency key used already.
 	Replayed bool
+	// Together is set by a verb that does the same to several tasks, to their ids.
+	Together []string
 	Warnings []string
 
 	callers string // the branch that the caller is on

@@ -2,124 +2,162 @@ package change
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/view"
-	"baton/gitstore/internal/store"
+	"baton/gitstore/internal/code"
+	"baton/gitstore/internal/live"
 	"baton/schema"
 	"baton/schema/phrase"
 )
 
-// checkFinish refuses to finish task, the draft of e, while a criterion is unmet or the checks have not
-// passed on the code as it is. Force gets past that, and leaves a note.
-func (c *Change) checkFinish(e view.Entry, task *schema.Task, how leave) error {
-	c.WarnIfUncommitted("the finish")
-	var missing, cures []string
-	if unmet := c.describeUnmet(e.Heads.WithLanded(task)); unmet != "" {
-		missing, cures = append(missing, unmet), append(cures, "tick with met those that hold")
-	}
-	if unchecked, err := c.describeUnchecked(); err != nil {
-		return err
-	} else if unchecked != "" {
-		missing, cures = append(missing, unchecked), append(cures, "commit the code and run `baton verify` in a shell"+c.inHome())
-	}
-	switch {
-	case missing == nil:
-	case how == forced:
-		c.AddNote(task, c.Agent+view.ForcedFinish+strings.Join(missing, "; and ")+".")
-	default:
-		return answer.Unproven(task.ID + " is not done, and nothing was changed: " + strings.Join(missing, "; and ") + ". First " + strings.Join(cures, ", and "))
-	}
-	return nil
+// evidence is what can be said for and against a finish.
+type evidence struct {
+	proof *schema.Proof
+	// missing has a clause for each thing that the finish lacks, and cures what to do about them.
+	missing, cures []string
 }
 
-func (c *Change) describeUnmet(task *schema.Task) string {
-	var named []string
-	for _, n := range task.Unmet() {
-		named = append(named, fmt.Sprint(n))
-		if c.MayRead() {
-			named[len(named)-1] += fmt.Sprintf(" (%s)", phrase.Clip(phrase.OneLine(task.Criteria[n-1]), 120))
-		}
+func (ev *evidence) lacks(what, cure string) {
+	ev.missing, ev.cures = append(ev.missing, what), append(ev.cures, cure)
+}
+
+// examine gathers the evidence for finishing task, the draft of e. A finish is proven when:
+//
+//  1. this checkout has the work;
+//  2. every criterion is ticked;
+//  3. the checks, if there are any, have passed on exactly the files that this checkout has, and since the
+//     task's present state began. So neither a new holder nor work that was sent back starts out passed.
+func (c *Change) examine(e view.Entry, task *schema.Task) (evidence, error) {
+	shown := e.Heads.WithLanded(task)
+	ev := evidence{proof: &schema.Proof{Lowered: shown.DroppedCriteria != nil}}
+	if branch := c.workLeftAtHome(e); branch != "" { // 1
+		ev.lacks("its work is on "+branch+", which has code that this checkout lacks", c.howToFinishOn(branch)+"; if you have given that work up, hand the task back and take it again here")
 	}
-	switch len(named) {
-	case 0:
+	if unmet := c.DescribeUnmet(shown); unmet != "" { // 2
+		ev.lacks(unmet, "tick with met those that hold")
+	}
+	checks, err := c.Snap.Checks() // 3
+	if checks == nil {
+		return ev, err
+	}
+	files, err := c.Snap.Code(c.ctx)
+	if err != nil {
+		return ev, err
+	}
+	if why := c.whyNoPass(files, checks, c.workBegan(e)); why != "" {
+		ev.lacks("the checks ("+phrase.Some(schema.CheckNames(checks))+") "+why, "run `baton verify` in a shell"+c.inHome())
+	} else {
+		ev.proof.Checks = schema.CheckNames(checks)
+		files.Describe(ev.proof)
+	}
+	return ev, nil
+}
+
+// workBegan is the time from which a pass counts for e. A since that a clock ahead of this one has set would
+// refuse every pass, so it does not count.
+func (c *Change) workBegan(e view.Entry) time.Time {
+	if e.Task == nil || e.Since.After(c.Now) {
+		return time.Time{}
+	}
+	return e.Since
+}
+
+// whyNoPass ends a sentence about the checks. It is "" if they have passed on those files since a given time.
+func (c *Change) whyNoPass(files code.Version, checks []schema.Check, since time.Time) string {
+	runs, key := c.live.RunsFor(c.Snap.Root()), files.Key(checks)
+	if i := slices.IndexFunc(runs, func(r live.Run) bool { return r.Key == key }); i >= 0 {
+		switch {
+		case !runs[i].Passed:
+			return "have failed on the code as it is now"
+		case runs[i].At.Before(since):
+			return "have not passed since the task was last taken, reopened or finished"
+		}
 		return ""
-	case 1:
-		return "criterion " + named[0] + " is not met"
 	}
-	return "criteria " + phrase.Some(named) + " are not met"
-}
-
-// describeUnchecked is "" if there are no checks, or they have passed. An untracked file is not yet a change of the code.
-func (c *Change) describeUnchecked() (string, error) {
-	if err := c.Snap.RequireTeams("checks"); err != nil {
-		return "", err
-	}
-	var names []string
-	for _, check := range c.Snap.Checks() {
-		names = append(names, phrase.Clip(phrase.OneLine(check.Name), 40))
-	}
-	if names == nil {
-		return "", nil
-	}
-	key, err := c.Snap.PassKey()
-	if err == nil && slices.Contains(c.live.Passes.Read().Keys, key) {
-		var found store.Uncommitted
-		if found, err = c.uncommitted(); found.Changed == nil {
-			return "", err
-		}
-	}
-	return "the checks (" + phrase.Some(names) + ") have not passed on the code as it is now", err
-}
-
-func (c *Change) openParts() (warnings []string) {
-	for _, id := range slices.Sorted(maps.Keys(c.moved)) {
-		var open []string
-		if _, known := c.Entry(id); !known || c.moved[id].Status != schema.Done {
-			continue
-		}
-		for _, part := range c.ChildrenOf(id) {
-			if now := c.moved[part.ID]; (now == nil && c.Outstanding(part) || now != nil && now.Status != schema.Done) && !c.Hides(part.Project) {
-				open = append(open, part.ID)
+	var changed []string
+	if i := slices.IndexFunc(runs, func(r live.Run) bool { return c.Snap.IsAt(r.Root) }); i >= 0 && runs[i].Passed && !runs[i].At.Before(since) {
+		for path, mark := range files.Unstaged() {
+			if runs[i].Unstaged[path] != mark {
+				changed = append(changed, path)
 			}
 		}
-		if open != nil && c.moved[id].Achieved() {
-			warnings = append(warnings, id+" still has unfinished parts: "+phrase.Some(open))
-		} else if open != nil {
-			warnings = append(warnings, "the unfinished parts of "+id+" are no longer offered: "+phrase.Some(open))
-		}
 	}
-	return warnings
+	if changed == nil || c.Confined() || !c.MayRead() {
+		return "have not passed on the code as it is now"
+	}
+	slices.Sort(changed)
+	return "have not passed since these files changed: " + phrase.Some(changed)
 }
 
-// LateWarnings are those that need not keep the clone's other writers waiting.
-func (c *Change) LateWarnings() []string { return append(c.openParts(), c.uncommittedWork()...) }
-
-// WarnIfUncommitted has the result name the uncommitted files under paths, or anywhere, which do not travel with what is written.
-func (c *Change) WarnIfUncommitted(what string, paths ...string) {
-	if c.uncommitted == nil {
-		c.travels, c.uncommitted = what, c.Snap.Uncommitted(c.ctx, paths...)
+// prove returns the proof for finishing task, the draft of e, or refuses if something is missing. Force gets
+// past that, and leaves a note.
+func (c *Change) prove(e view.Entry, task *schema.Task, how leave) (*schema.Proof, error) {
+	if err := c.stopIfChanged(task.ID); err != nil {
+		return nil, err
 	}
-}
-
-func (c *Change) uncommittedWork() []string {
-	if c.uncommitted == nil {
-		return nil
-	}
-	where := "this worktree"
-	if c.Away() {
-		where = "the worktree of " + c.Snap.Branch
-	}
-	found, _ := c.uncommitted() // the write stands without the warning
-	switch files, warning := found.All(), where+" has uncommitted work, which does not travel with "+c.travels; {
-	case files == nil:
-		return nil
-	case c.Confined() || !c.MayRead():
-		return []string{warning}
+	c.WarnIfUncommitted("the finish")
+	ev, err := c.examine(e, task)
+	missing := strings.Join(ev.missing, "; and ")
+	switch {
+	case err != nil:
+		return nil, err
+	case ev.missing == nil && how != forced:
+		return ev.proof, c.stopIfWorkMayBeElsewhere(e)
+	case ev.missing == nil:
+	case how == forced:
+		ev.proof.Forced = true
+		c.AddNote(task, c.Agent+" finished this by force, although "+missing+".")
+		c.tellPerson(task, "I finished %s by force, although %s.", view.Briefly(task), missing)
 	default:
-		return []string{warning + ": " + phrase.Some(files)}
+		return nil, c.refuseFinish(e, task, ev)
 	}
+	return ev.proof, nil
+}
+
+func (c *Change) refuseFinish(e view.Entry, task *schema.Task, ev evidence) error {
+	text := fmt.Sprintf("%s is not done, and nothing was changed: %s. First %s", task.ID, strings.Join(ev.missing, "; and "), strings.Join(ev.cures, ", and "))
+	if branch := c.likelyPlaceOfWork(e); branch != "" {
+		text += ". If your work is on " + branch + ", " + c.howToFinishOn(branch)
+	}
+	if !c.Person {
+		text += ". If it cannot be done, block the task with a note that asks a person"
+	}
+	return answer.Unproven(text, ev.missing)
+}
+
+// withAllGuards adds what the finish of task lacks to a refusal that is about e's hold. One force gets past
+// both, so whoever decides on it must be told of both.
+func (c *Change) withAllGuards(refusal error, e view.Entry, task *schema.Task) error {
+	if ev, err := c.examine(e, task); err == nil && ev.missing != nil && answer.AsError(refusal).Code == answer.Held {
+		return answer.AlsoUnproven(refusal, ev.missing)
+	}
+	return refusal
+}
+
+// canProveAnew reports whether e, which is finished, has not landed and would now get a better proof than it
+// has. That is so once the checks have passed after a forced finish, a finish by hand, or a change of the code.
+// If it needs a better one and cannot have it, the result says why.
+func (c *Change) canProveAnew(e view.Entry, task *schema.Task) bool {
+	if c.Landed(e) || e.Heads.Elsewhere {
+		return false
+	}
+	if finish := c.Judge(e.Heads.WithLanded(task)); finish == nil || finish.Imported || finish.Verdict == answer.Checked && c.isUpToDate(e.Proof) {
+		return false
+	}
+	ev, err := c.examine(e, task)
+	if err == nil && ev.missing != nil {
+		c.Warnf("%s gets no new proof, because %s", e.ID, strings.Join(ev.missing, "; and "))
+	}
+	return err == nil && ev.missing == nil && !ev.proof.Equal(e.Proof)
+}
+
+// isUpToDate reports whether a proof is of the checks and the code that this checkout has now.
+func (c *Change) isUpToDate(proof *schema.Proof) bool {
+	checks, _ := c.Snap.Checks() // examine says why they cannot be known
+	files, err := c.Snap.Code(c.ctx)
+	return err == nil && files.IsThatOf(proof) && slices.Equal(proof.Checks, schema.CheckNames(checks))
 }

@@ -46,7 +46,7 @@ func (c *Change) warnIfOutOfReach(e view.Entry, task *schema.Task) {
 // warnIfTooLate says so if task, the draft of e, gains an unmet criterion while it stays finished.
 func (c *Change) warnIfTooLate(e view.Entry, task *schema.Task) {
 	if c.moved[e.ID] == nil && e.Achieved() && len(e.Heads.LaidOver(task).Unmet()) > len(e.Unmet()) {
-		c.Warnf("%s is finished, so nobody is held to a criterion that it has not met; reopen it with a note to send it back", e.ID)
+		c.Warnf("%s is finished, so nobody is working on the criterion that it has not met; reopen it with a note to send it back", e.ID)
 	}
 }
 

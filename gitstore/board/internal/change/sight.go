@@ -22,7 +22,7 @@ func (c *Change) SeeHold(e view.Entry, task *schema.Task) {
 	}
 	since, project, marks := task.Since, task.Project, c.Marks(e)
 	c.see(c.Agent, task.ID, func(s *live.Sight) {
-		*s = live.Sight{Holding: true, Since: since, Project: project, Marks: marks, Lost: s.Lost}
+		*s = live.Sight{Holding: true, Since: since, Project: project, Marks: marks, Lost: s.Lost, Wrote: s.Wrote}
 	})
 }
 

@@ -64,8 +64,13 @@ func (c *Change) File(task *schema.Task, asked schema.State, note string, how le
 	return c.put(task)
 }
 
-// BringIn stages a task that comes from another tracker with a state of its own.
+// BringIn stages a task that comes from another tracker with a state of its own. A finish that is not proven is
+// marked as imported, so that nobody here is blamed for that.
 func (c *Change) BringIn(task *schema.Task) error {
+	if finish := c.Judge(task); finish != nil && finish.Verdict != answer.Checked {
+		task.Proof = new(*cmp.Or(task.Proof, new(schema.Proof)))
+		task.Proof.Imported = true
+	}
 	if err := c.arrive(task, Unforced); err != nil {
 		return err
 	}

@@ -44,7 +44,9 @@ func (c *Change) stateFor(now view.Entry, asked schema.State, note string) schem
 func (c *Change) SetStatus(e view.Entry, task *schema.Task, asked schema.State, note string, force bool) (bool, error) {
 	next := c.stateFor(e, asked, note)
 	firm := !c.OthersHold(e) && !e.Heads.Forfeit && !e.Heads.Contrary() && (next.Held() || !e.Heads.Outdated())
-	if view.SameState(e.State, next) && firm && c.keepState(e, note) {
+	if next.Achieved() && e.Achieved() && c.canProveAnew(e, task) {
+		next.DoneBy = cmp.Or(e.DoneBy, next.DoneBy)
+	} else if view.SameState(e.State, next) && firm && c.keepState(e, note) {
 		return false, nil
 	}
 	if err := c.Transition(e, task, next, LeaveFor(force)); err != nil {

@@ -16,7 +16,7 @@ const (
 	Unforced leave = iota
 	forced
 	// Granted is for a change that puts back or brings in a state which was accepted before, as recover and
-	// import do. It may end a hold in this clone, and needs no finish checks.
+	// import do. It may end a hold in this clone, and keeps the proof that it has.
 	Granted
 )
 
@@ -29,7 +29,7 @@ func LeaveFor(force bool) leave {
 }
 
 // Transition gives task, the draft of e, the state next. Every change of state passes
-// here: it guards the hold, runs the finish checks, stamps since, and has the change recorded and published.
+// here: it guards the hold, asks for proof, stamps since, and has the change recorded and published.
 // A task that the board does not have, for which e has no Task, keeps a since that is late enough.
 func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, how leave) error {
 	if next.Held() && !c.Person {
@@ -39,7 +39,9 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 	}
 	if e.Task != nil {
 		takeover, err := c.EndHold(e, how)
-		if err != nil {
+		if err != nil && next.Achieved() && how == Unforced {
+			return c.withAllGuards(err, e, task)
+		} else if err != nil {
 			return err
 		}
 		c.AddNote(task, takeover)
@@ -47,12 +49,16 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 	} else if next.Since.Before(e.Heads.Floor) {
 		next.Since = c.NowOrAfter(e.Heads.Floor)
 	}
-	if next.Achieved() && how != Granted {
-		if err := c.stopIfChanged(task.ID); err != nil {
-			return err
-		} else if err := c.checkFinish(e, task, how); err != nil {
-			return err
-		}
+	var err error
+	switch original, _ := c.Entry(next.DuplicateOf); {
+	case how == Granted:
+	case next.Achieved():
+		next.Proof, err = c.prove(e, task, how)
+	case next.Resolution != "" && e.Task != nil && (original.Task == nil || !original.Unfinished()): // what waited for a duplicate goes on waiting
+		err = c.GiveUp(e, "cancelled", how)
+	}
+	if err != nil {
+		return err
 	}
 	task.State, c.moved[task.ID] = next, task
 	if next.Held() && c.Is(next.Owner) && e.Task != nil {

@@ -119,6 +119,10 @@ func (u *undo) revert(ed history.Edit, now *record.Record) error {
 	case changed && now.Memory != nil:
 		after = after.With(reverted)
 	case changed:
+		e, _ := u.Entry(ed.ID)
+		shown := u.Snap.Secrets().FromTask(e.Heads.LaidOver(reverted))
+		u.ChangeCriteria(e, reverted, shown.Criteria)
+		u.Unlink(e, shown.DependsOn)
 		if err := u.restate(now.Task, reverted); err != nil {
 			return err
 		}

@@ -3,9 +3,9 @@ package view
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
+	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/record"
 	"baton/schema"
@@ -23,8 +23,9 @@ type Event struct {
 	Title   string               `json:"title"`
 	Memory  bool                 `json:"memory,omitempty"`
 	Changes []schema.FieldChange `json:"changes,omitempty"`
-	// Criteria are those of a task that has been finished or filed as done, and Forced means that it got past the finish checks by force.
+	// Criteria are those of a task that has been finished or filed as done, and Proof is what that finish is worth.
 	Criteria []schema.Criterion `json:"criteria,omitempty"`
+	Proof    *answer.Finish     `json:"proof,omitempty"`
 	Forced   bool               `json:"forced,omitempty"`
 	// Notes are the new ones.
 	Notes []schema.Note `json:"notes,omitempty"`
@@ -88,8 +89,9 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 		}
 		ev.Notes, ev.NotesRemoved = schema.NewNotes(old.Notes, now.Notes), schema.NewNotes(now.Notes, old.Notes)
 	}
-	if now.Achieved() && (old == nil || !old.Achieved()) {
-		ev.Criteria, ev.Forced = now.Checklist(), IsForced(ev.Notes, now.State)
+	finished := now.Achieved() && (old == nil || !old.Achieved() || !old.Proof.Equal(now.Proof))
+	if finished {
+		ev.Criteria, ev.Proof, ev.Forced = now.Checklist(), v.Judge(now), now.Proof != nil && now.Proof.Forced
 	}
 	wasTrashed := ed.Old != nil && ed.Old.Trashed
 	switch {
@@ -104,7 +106,7 @@ func (v *View) Event(ed history.Edit) (ev Event, ok bool) {
 		ev.Action, ev.By = schema.ActionRemembered, now.CreatedBy
 	case old == nil:
 		ev.Action, ev.By = schema.ActionFiled, now.CreatedBy
-	case !SameState(old.State, now.State):
+	case finished || !SameState(old.State, now.State):
 		ev.Action, ev.By = stateAction(old.State, now.State), cmp.Or(now.DoneBy, now.Owner)
 		if now.SentBack() {
 			ev.By = senderOf(now)
@@ -127,17 +129,6 @@ func (v *View) firstValues(t *schema.Task) []schema.FieldChange {
 		changes[i].Old = ""
 	}
 	return changes
-}
-
-// ForcedFinish is in the note that a forced finish leaves, after the name of whoever forced it.
-const ForcedFinish = " finished this by force, although "
-
-// IsForced reports whether one of notes records that a finish was forced.
-func IsForced(notes []schema.Note, finish schema.State) bool {
-	const sameCall = time.Minute // by a clock that may have been ahead for an earlier state
-	return slices.ContainsFunc(notes, func(n schema.Note) bool {
-		return strings.HasPrefix(n.Text, n.By+ForcedFinish) && n.At.After(finish.Since.Add(-sameCall))
-	})
 }
 
 // IsAsImported reports whether t still has the state that another tracker gave it.

@@ -101,11 +101,11 @@ func (v *View) GuardHold(e Entry, force bool) error {
 	case force:
 		err.Lead = lead
 		err.Message += fmt.Sprintf(", and only the lead, %s, may force a hold; send the lead a message", lead)
-	case v.Caller.Owner:
+	case v.Person:
 		err.Message += "; leave a note, or take it from them with force"
 	case v.PersonsHold(e):
 		err.Message += ", a person, whatever agent you pass; leave a note, or take another task"
-	case e.FromAnotherClone():
+	case e.FromAnotherClone(), v.Command:
 		err.Message += "; leave a note, or take another task"
 	default:
 		err.Message += fmt.Sprintf("; only if you took it yourself under that name, pass agent %q; otherwise leave a note, or take another task", e.Owner)

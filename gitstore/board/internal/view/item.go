@@ -33,6 +33,7 @@ func (v *View) Item(e Entry) answer.Item {
 	it.Review = sync.OnceValue(func() *answer.Review { return v.review(e) })
 	it.Revised = func() []schema.FieldChange { return v.revised(e) }
 	if e.Status == schema.Done && !e.Deleted {
+		it.Finish = v.finishOf(e)
 		it.Landed = func() bool { return v.Landed(e) }
 	}
 	it.Readiness = func() (bool, []string) {

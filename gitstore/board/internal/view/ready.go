@@ -129,6 +129,8 @@ func (v *View) describeObstacle(id string) string {
 		return id + " (missing)"
 	case v.Hides(e.Project):
 		return "a task outside this project"
+	case e.fallsShort():
+		return id + " (done, but a criterion is not met; tick that, or reopen it)"
 	case v.InReview(e):
 		return fmt.Sprintf("%s (in review%s)", id, e.Where())
 	case e.Status == schema.Done:

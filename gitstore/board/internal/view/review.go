@@ -24,9 +24,10 @@ func (rs *Resolver) InReview(e Entry) bool {
 	return heads.Bearer != nil && !slices.ContainsFunc(heads.Bearers(), func(h *overlay.Head) bool { return rs.Snap.IsLongLived(h.LocalName) })
 }
 
-// Outstanding reports whether e's parent must wait for it: it is unfinished, or in review on another branch.
+// Outstanding reports whether e's parent must wait for it: it is unfinished, has gained an unmet criterion, or is
+// in review on another branch.
 func (rs *Resolver) Outstanding(e Entry) bool {
-	return e.Unfinished() || e.Unlanded() && rs.InReview(e)
+	return e.Unfinished() || e.fallsShort() || e.Unlanded() && rs.InReview(e)
 }
 
 func (rs *Resolver) review(e Entry) *answer.Review {

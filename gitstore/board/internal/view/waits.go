@@ -82,7 +82,7 @@ func (rs *Resolver) unmet(e Entry) iter.Seq[string] {
 		for _, named := range e.DependsOn {
 			id, dep := rs.Dependency(named)
 			ownDuplicate := id == e.ID && named != id
-			if met := dep.Task != nil && (dep.Deleted || dep.settled().Status == schema.Done); !met && !ownDuplicate && !yield(id) {
+			if met := dep.Task != nil && (dep.Deleted || dep.settled().Status == schema.Done && !dep.fallsShort()); !met && !ownDuplicate && !yield(id) {
 				return
 			}
 		}
@@ -101,6 +101,9 @@ func (e Entry) settled() schema.State {
 	}
 	return schema.State{}
 }
+
+// fallsShort is [schema.Task.FallsShort], but for another machine's finish, whose ticks are not known.
+func (e Entry) fallsShort() bool { return !e.Deleted && !e.Remote() && e.FallsShort() }
 
 // Dependency returns the task that a dependency on id really waits for: that task, or its original if it was
 // cancelled as a duplicate. The entry has no Task if it is missing.

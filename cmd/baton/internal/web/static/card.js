@@ -1,6 +1,6 @@
 // One task in a column.
 import { h } from './dom.js';
-import { branch, count, deferred, due, person, priority, progress, reviewTag, tag, taskPath } from './format.js';
+import { branch, count, deferred, due, person, priority, progress, proofTag, reviewTag, tag, taskPath } from './format.js';
 
 // here is the branch of the server's checkout. askWhere(id) is for those who cannot drag.
 export function cardElement(card, here, askWhere) {
@@ -11,6 +11,7 @@ export function cardElement(card, here, askWhere) {
   const tags = [
     card.resolution && h('span.tag.overdue', {}, card.resolution === 'duplicate' ? 'Duplicate' : 'Cancelled'),
     reviewTag(card),
+    proofTag(card),
     !finished && card.priority !== 'medium' && priority(card.priority),
     !finished && due(card),
     progress(card),

@@ -41,15 +41,23 @@ export function ask({ title, text, prompt, confirm, draft, submit }) {
   });
 }
 
+// forceQuestion names every guard that force would get past, since one answer lifts them all.
+function forceQuestion({ code, item, missing }) {
+  const holder = code === 'held' && item.owner;
+  const taking = holder && `${holder} holds this task, and will be told that you took it.`;
+  const lacking = missing && `It lacks its proof: ${missing.join('; and ')}. The finish will be shown as forced.`;
+  if (holder && missing) return { title: `Take it from ${holder}, and finish it without proof?`, text: `${taking} ${lacking}`, confirm: 'Take it and finish anyway' };
+  if (holder) return { title: `Take it from ${holder}?`, text: taking, confirm: 'Take it' };
+  return missing && { title: 'Finish it without proof?', text: lacking, confirm: 'Finish anyway' };
+}
+
 // confirming returns the result of change(overrides). Each time that is refused for what one more override
 // gets past, it asks, and tries again with that one too. It returns null if the answer is no.
 export async function confirming(change, overrides = {}) {
   try {
     return await change(overrides);
   } catch (error) {
-    const holder = error.code === 'held' && error.item.owner;
-    const question = (holder && { title: `Take it from ${holder}?`, text: `${holder} holds this task, and will be told that you took it.`, confirm: 'Take it' })
-      || (error.unproven && { title: 'Finish it without proof?', text: `${error.message.replace(/\. First .*/s, '')}. A note will say that you did.`, confirm: 'Finish anyway' })
+    const question = forceQuestion(error)
       || (error.credential && { title: 'Is this a secret?', text: 'The text looks like a key or a token. What is saved here stays in git’s history, where everyone with the repository can read it.', confirm: 'It is no secret' });
     const override = error.credential ? 'allow_secret' : 'force';
     if (!question || overrides[override]) throw error;

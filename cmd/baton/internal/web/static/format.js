@@ -20,6 +20,10 @@ export function reviewTag({ review, sent_back: sentBack }) {
   return (review || sentBack) && h('span.tag.waits', {}, review ? 'In review' : 'Sent back');
 }
 
+const verdicts = { checked: 'Checked', 'not checked': 'Not checked', forced: 'Forced', 'criteria changed': 'Criteria changed' };
+
+export const proofTag = ({ proof }) => proof && h(proof.verdict === 'checked' || proof.imported ? 'span.tag' : 'span.tag.overdue', {}, verdicts[proof.verdict]);
+
 export const tag = (kind, text) => h(`span.tag.${kind}`, { title: text }, text);
 
 export const progress = ({ progress: parts }) => parts && h('span.tag.progress', { title: 'Parts that are done' },

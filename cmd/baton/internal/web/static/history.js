@@ -1,7 +1,7 @@
 // The commits that changed a task.
 import { call, todoPath } from './api.js';
 import { fill, h, keepPlace } from './dom.js';
-import { ago, localTime, person } from './format.js';
+import { ago, localTime, person, proofTag } from './format.js';
 
 // These follow from the action, which is shown anyway.
 const implied = new Set(['status', 'owner', 'done_by', 'reason']);
@@ -44,7 +44,7 @@ function entry(event) {
     ? h('p', {}, 'description changed')
     : h('p', {}, `${c.field}: `, c.old && [h('del', {}, short(c.old)), ' '], h('ins', {}, short(c.new))));
   return h('li', {},
-    h('div.byline', {}, event.by && person(event.by), event.action.replace('_', ' '), event.via && `by ${event.via}`, ago(event.at), h('code', { title: event.commit }, event.commit?.slice(0, 7))),
+    h('div.byline', {}, event.by && person(event.by), event.action.replace('_', ' '), event.via && `by ${event.via}`, proofTag(event), ago(event.at), h('code', { title: event.commit }, event.commit?.slice(0, 7))),
     changes.map(change),
     event.reason && h('p', {}, event.reason));
 }

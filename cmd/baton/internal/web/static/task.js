@@ -6,7 +6,7 @@ import { composer } from './composer.js';
 import { toastError, toastWarnings } from './dialog.js';
 import { fill, h, markdown } from './dom.js';
 import { editTask } from './editor.js';
-import { ago, branch, count, deferred, dot, due, person, priority, progress, reviewTag, stateName, statuses, taskLink, taskPath } from './format.js';
+import { ago, branch, count, deferred, dot, due, person, priority, progress, proofTag, reviewTag, stateName, statuses, taskLink, taskPath } from './format.js';
 import { graph } from './graph.js';
 import { historyPanel } from './history.js';
 import { refresh } from './live.js';
@@ -62,6 +62,7 @@ export function taskPage(id, back) {
       fill(body,
         data.task.description ? markdown(data.description_html) : h('p.muted', {}, 'No description.'),
         criteria(data, act),
+        dropped(data),
         revised(data),
         parts(data),
         picture && h('section', {}, h('h2', {}, 'Dependencies'), picture));
@@ -110,6 +111,10 @@ function heading({ task, card }, act) {
 const criteria = ({ task, card }, act) => task.criteria && h('section.criteria', {}, h('h2', {}, 'Criteria'), task.criteria.map(({ text, met }, i) =>
   h('label', {}, h('input', { type: 'checkbox', checked: met, disabled: Boolean(card.deleted), 'data-focus': `criterion ${i}`, onchange: (event) => act.tick(event, i + 1) }), h('bdi', {}, text))));
 
+const dropped = ({ task }) => task.dropped_criteria && h('section.dropped', {},
+  h('h2', {}, 'Dropped by an agent while unmet'),
+  h('ul', {}, task.dropped_criteria.map((text) => h('li', { dir: 'auto' }, text))));
+
 // What the task's branch has changed in what the task asks for, so that a reviewer sees both.
 const revised = ({ revised: changes, card }) => changes && h('section.revised', {},
   h('h2', {}, `Changed on ${card.review?.branch ?? card.elsewhere.branch}`),
@@ -127,12 +132,20 @@ function parts({ card, children }) {
       children.length > most && h('p.empty', {}, h('a', { href: `/?${filter}` }, `All ${count(children.length, 'part')}`))));
 }
 
+const aboutProof = (proof) => [
+  proof.checks && `Passed: ${proof.checks.join(', ')}.`,
+  proof.imported && 'It was imported.',
+  proof.code_changed && 'The code has changed since.',
+  proof.uncommitted && 'That code is not committed yet.',
+].filter(Boolean).join(' ');
+
 function factsOf({ task, card, file }, here) {
   const filter = (name, value, tag = 'a') => value && h(tag, { href: `/?${new URLSearchParams({ [name]: value })}` }, value);
   const rows = [
     ['Id', h('code', {}, task.id)],
     [task.status === 'in_progress' ? 'Holder' : 'Owner', task.owner && [person(task.owner), ago(task.since), card.lapsed && h('span.tag.overdue', {}, 'Hold lapsed')]],
     [task.resolution ? 'Ended by' : 'Done by', task.done_by && !card.sent_back && [person(task.done_by), ago(task.since)]],
+    ['Proof', card.proof && [proofTag(card), aboutProof(card.proof)]],
     ['Branch', [branch(card.elsewhere?.branch ?? here, card.elsewhere?.machine), reviewTag(card)]],
     ['Priority', [priority(card.priority), typeof task.priority === 'number' && String(task.priority)]],
     ['Assignee', task.assignee && person(task.assignee)],

@@ -1,0 +1,72 @@
+// Package shell runs a project's command as a CI system runs a step.
+package shell
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"baton/gitstore/child"
+)
+
+// Run runs a script in dir, without input, and returns nil if it has passed. It fails with the first command
+// that does, also within a pipe. What it leaves running is ended with it. If ctx ends, the error is that of ctx.
+func Run(ctx context.Context, dir, script string, stdout, stderr io.Writer) error {
+	argv, err := argvFor(script)
+	if err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	// The wrappers give the script pipes in place of these files. A process that escapes the end of its group
+	// then holds only those open, and not the output that someone is reading.
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, struct{ io.Writer }{stdout}, struct{ io.Writer }{stderr}
+	child.Isolate(cmd)
+	err = cmd.Run()
+	child.EndGroup(cmd)
+	if errors.Is(err, exec.ErrWaitDelay) {
+		err = nil
+	}
+	return cmp.Or(ctx.Err(), err)
+}
+
+func argvFor(script string) ([]string, error) {
+	shells := []string{"bash", "sh"}
+	if runtime.GOOS == "windows" { // where sh is Git's, and bash may be that of another system
+		shells = shells[1:]
+	}
+	for _, name := range shells {
+		if _, err := exec.LookPath(name); err == nil {
+			return []string{name, "-e", "-o", "pipefail", "-c", "--", strict(script)}, nil
+		}
+	}
+	if script = strings.TrimSpace(script); runtime.GOOS == "windows" && !strings.ContainsAny(strings.ReplaceAll(script, "&&", ""), "\n|&") {
+		return []string{"cmd", "/c", script}, nil
+	}
+	return nil, errors.New("it needs bash or sh on the PATH")
+}
+
+// endAsBefore is a plain command that ends with the status of the one before it. It keeps the lines' numbers.
+const endAsBefore = `eval "_status() { return $?; }"; _status; `
+
+// strict makes a script also stop after "! command" and after "first && second", whose failures the option -e passes over.
+func strict(script string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	if err != nil { // the shell says what is wrong
+		return script
+	}
+	for i, stmt := range slices.Backward(file.Stmts) {
+		list, isList := stmt.Cmd.(*syntax.BinaryCmd)
+		if passedOver := stmt.Negated || isList && list.Op != syntax.Pipe; passedOver && i+1 < len(file.Stmts) {
+			next := file.Stmts[i+1].Pos().Offset()
+			script = script[:next] + endAsBefore + script[next:]
+		}
+	}
+	return script
+}
