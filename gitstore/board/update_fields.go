@@ -41,6 +41,9 @@ func editFields(v *view.View, e view.Entry, task *schema.Task, val *schema.Reque
 	}
 	v.KeepHiddenLinks(e.Task, wanted)
 	changed := slices.DeleteFunc(slices.Clone(schema.Fields), func(f *schema.Field) bool { return !f.IsContent() || f.Same(wanted, e.Task) })
+	if len(changed) > 0 { // a tick names a criterion as it is shown, which is without what has been redacted
+		task.Criteria = v.Snap.Secrets().FromTask(task).Criteria
+	}
 	for _, f := range changed {
 		f.Copy(task, wanted)
 	}
