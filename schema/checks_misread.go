@@ -28,10 +28,11 @@ func (d *document) doubtAboutChecks() (line int, cause string) {
 		return misreadInFlow(setting{first, lines[first-1:]})
 	}
 	if next := d.entries[index+1:]; len(next) > 0 {
-		if !next[0].known && next[0].about == "" && isNull(d.entries[index].value) {
-			return next[0].key.Line, "indent this line, or it is no check"
-		}
 		lines = lines[:next[0].key.Line-1]
+		isApart := strings.TrimSpace(lines[len(lines)-1]) == "" && !isNull(d.entries[index].value)
+		if !next[0].known && next[0].about == "" && !isApart {
+			return next[0].key.Line, "indent this line if it is a check, or else put an empty line above it"
+		}
 	}
 	return misreadCheck(setting{first, lines[first-1:]})
 }

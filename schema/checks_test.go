@@ -55,6 +55,7 @@ func TestChecksThatWouldNotAllRunAreRefused(t *testing.T) {
 		"checks:\n  unit:\n    echo a\n    false": "joins this line",
 		"checks:\n  unit: echo a\n    false":      "joins this line",
 		"checks:\nunit: make":                     "indent this line",
+		"checks:\n  unit: make\nlint: make lint":  "indent this line",
 		"check:\n  unit: make":                    "write: checks:",
 		"checks: [! grep x README]":               "drops the !",
 		"checks:\n  - ! grep x README":            `write: - "! grep x README"`,

@@ -40,6 +40,18 @@ func TestDroppingAnUnmetCriterionMarksTheFinishByEveryWay(t *testing.T) {
 			d.setCriteria(as("bob"), id, "It compiles")
 			d.set("bob", id, "open", "")
 		},
+		"by hand": func(d *desk, id string) {
+			d.pull("ada")
+			d.retype(d.get(id).File, "It works", "It compiles")
+			d.Commit("Work")
+		},
+		"by a reset": func(d *desk, id string) {
+			d.setCriteria(owner(), id, "It compiles")
+			d.clock.desks[0].Repo.Git("merge", "-q", "--ff-only", "ada")
+			d.pull("ada")
+			d.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It works"}})
+			d.Git("reset", "-q", "--hard", "HEAD~")
+		},
 		"by an undo": func(d *desk, id string) {
 			d.setCriteria(owner(), id, "It compiles")
 			added := d.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It works"}})
@@ -87,7 +99,8 @@ func TestAFinishIsNotMarkedForOthersPlanningOrACriterionThatIsBack(t *testing.T)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, id := withChecks(t)
+			lead, id := withChecks(t)
+			d := lead.branch("ada")
 			d.pull("ada")
 			change(d, id)
 			d.verify(true)
@@ -101,7 +114,6 @@ func TestAnAgentDoesNotGiveUpWhatOthersWaitFor(t *testing.T) {
 	d := newDesk(t)
 	backUp := d.add("Back up the database")
 	drop, other := d.add("Drop the old database", backUp), d.add("Other")
-	d.set("ada", other, "done", "")
 	cancel := board.UpdateRequest{ID: backUp, Fields: board.Fields{Status: "cancelled"}}
 	for _, status := range []string{"in_progress", "blocked", "in_progress", "open"} {
 		d.set("ada", backUp, status, "Too hard")
@@ -116,6 +128,10 @@ func TestAnAgentDoesNotGiveUpWhatOthersWaitFor(t *testing.T) {
 	ok(d.Update(t.Context(), as("ada"), board.UpdateRequest{ID: drop, Clear: []string{"depends_on"}}))(t)
 	mentions(t, inbox(d, owner()), "no longer waits for "+backUp)
 	d.undo(board.UndoRequest{Commit: d.Head()})
+
+	d.steer(board.UpdateRequest{ID: backUp, Fields: board.Fields{Parent: other}})
+	ok(d.Update(t.Context(), as("ada"), board.UpdateRequest{ID: backUp, Clear: []string{"parent"}}))(t)
+	mentions(t, inbox(d, owner()), other+" (Other) no longer waits")
 
 	cancel.Force = true
 	ok(d.Update(t.Context(), as("ada"), cancel))(t)

@@ -199,9 +199,9 @@ func applyUpdate(c *change.Change, e view.Entry, req UpdateRequest) (verb string
 	}
 	c.ChangeCriteria(e, task, wanted.Criteria)
 	if c.Person && (val.Input.Criteria != nil || slices.Contains(val.Clear, "criteria")) {
-		task.DroppedCriteria = nil
+		c.AcceptCriteria(e, task)
 	}
-	c.Unlink(e, wanted.DependsOn)
+	c.Unlink(e, wanted)
 	for _, key := range req.Blank {
 		if a := view.Clearable(key); a != nil && !a.Field.Same(c.Masked(wanted), new(schema.Task)) {
 			c.Warnf("%s was empty, which counts as not given, so it stays as it was; to empty it, name it in clear", key)

@@ -200,7 +200,7 @@ func TestAReviewerIsToldIfTheBranchHasOtherCode(t *testing.T) {
 	}
 	shows("checked (go test); that code is not committed yet")
 	ada.Git("commit", "-qam", "Work")
-	shows("checked (go test)")
+	shows("checked (go test); with 1 untracked file that the branch lacks")
 	equal(t, "a repeated finish", ok(ada.Update(t.Context(), as("ada"), finishing(id)))(t).Effect, board.Unchanged)
 
 	ada.Write("main.go", "package third\n")
@@ -208,6 +208,7 @@ func TestAReviewerIsToldIfTheBranchHasOtherCode(t *testing.T) {
 	shows("checked (go test); the code has changed since")
 	ada.finish(id)
 	shows("checked (go test); the code has changed since")
+	ada.Git("clean", "-qf")
 	ada.verify(true)
 	lead.steer(finishing(id))
 	shows("checked (go test)")
@@ -233,4 +234,18 @@ func TestChecksCountWithoutADefaultBranchOnlyIfAllBranchesAgree(t *testing.T) {
 	equal(t, "the check", d.verify(true).Checks[0].Command, "go test ./...")
 	d.finish(id)
 	equal(t, "in review on", d.get(id).Review().Branch, "ada")
+}
+
+func TestAFreeTaskIsNotFinishedWithoutItsEarlierWorkUntilItIsTaken(t *testing.T) {
+	lead := newDesk(t)
+	id := lead.add("A")
+	first, second := lead.branch("first"), lead.branch("second")
+	first.pull("ada")
+	first.Write("new.go", "")
+	first.Commit("Work")
+	first.set("ada", id, "blocked", "Help")
+	lead.sendBack(id, "Go on")
+	second.refusesFinish(id, "its work is on first")
+	second.set("ada", id, "in_progress", "")
+	second.finish(id)
 }

@@ -129,6 +129,17 @@ func (v Version) IsThatOf(p *schema.Proof) bool {
 	return digest(files) == p.Code
 }
 
+// Lacks counts the files that were untracked when a proof was made, and that v does not have.
+func (v Version) Lacks(p *schema.Proof) int {
+	missing := slices.Clone(p.Untracked)
+	for i := 0; i < len(v.entries) && len(missing) > 0; i++ {
+		if at := slices.Index(missing, mark(v.entries[i])); at >= 0 {
+			missing = slices.Delete(missing, at, at+1)
+		}
+	}
+	return len(missing)
+}
+
 // Unstaged has a hash for each of the first files that the index does not have as they are, by path.
 func (v Version) Unstaged() map[string]string {
 	marks := map[string]string{}

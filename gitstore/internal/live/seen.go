@@ -31,7 +31,9 @@ type Sight struct {
 	// HandedBack is the since of the state with which it gave the task back.
 	HandedBack time.Time `json:"handed_back,omitzero"`
 	// Wrote has hashes of the criteria that it has added to the task itself.
-	Wrote   []string  `json:"wrote,omitempty"`
+	Wrote []string `json:"wrote,omitempty"`
+	// Waived is kept under the name [Human]. It has hashes of the criteria that a person or a planner has removed.
+	Waived  []string  `json:"waived,omitempty"`
 	Project string    `json:"project,omitempty"`
 	At      time.Time `json:"at"`
 }
@@ -67,7 +69,7 @@ func (s *Seen) Change(agent, task string, now time.Time, change func(*Sight)) {
 func (s *Seen) Tidy(now time.Time) {
 	for name, sights := range s.Agents {
 		maps.DeleteFunc(sights, func(_ string, s Sight) bool {
-			return !s.Holding && (s.Lost == nil && !s.Asking && !s.Started || now.Sub(s.At) > keepLost) && now.Sub(s.HandedBack) > KeepHandedBack
+			return !s.Holding && (s.Lost == nil && !s.Asking && !s.Started && s.Waived == nil || now.Sub(s.At) > keepLost) && now.Sub(s.HandedBack) > KeepHandedBack
 		})
 		if len(sights) == 0 {
 			delete(s.Agents, name)

@@ -8,10 +8,7 @@ import (
 	"io"
 	"os/exec"
 	"runtime"
-	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"baton/gitstore/child"
 )
@@ -50,23 +47,4 @@ func argvFor(script string) ([]string, error) {
 		return []string{"cmd", "/c", script}, nil
 	}
 	return nil, errors.New("it needs bash or sh on the PATH")
-}
-
-// endAsBefore is a plain command that ends with the status of the one before it. It keeps the lines' numbers.
-const endAsBefore = `eval "_status() { return $?; }"; _status; `
-
-// strict makes a script also stop after "! command" and after "first && second", whose failures the option -e passes over.
-func strict(script string) string {
-	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
-	if err != nil { // the shell says what is wrong
-		return script
-	}
-	for i, stmt := range slices.Backward(file.Stmts) {
-		list, isList := stmt.Cmd.(*syntax.BinaryCmd)
-		if passedOver := stmt.Negated || isList && list.Op != syntax.Pipe; passedOver && i+1 < len(file.Stmts) {
-			next := file.Stmts[i+1].Pos().Offset()
-			script = script[:next] + endAsBefore + script[next:]
-		}
-	}
-	return script
 }

@@ -22,9 +22,11 @@ type Finish struct {
 	Checks   []string `json:"checks,omitempty"`
 	Imported bool     `json:"imported,omitempty"`
 	// CodeChanged means that the branch of a task in review no longer has the code on which they had.
-	// Uncommitted means that its worktree does, and has yet to commit it. A list does not look for either.
+	// Uncommitted means that its worktree does, and has yet to commit it. A list does not look for these.
 	CodeChanged bool `json:"code_changed,omitempty"`
 	Uncommitted bool `json:"uncommitted,omitempty"`
+	// Untracked counts the files that were checked too, and that the branch has not committed.
+	Untracked int `json:"untracked,omitempty"`
 }
 
 // IsDoubtful reports whether f, which may be nil, is something that a reader of a list must not miss.
@@ -47,6 +49,8 @@ func (f *Finish) String() string {
 		text += "; the code has changed since"
 	case f.Uncommitted:
 		text += "; that code is not committed yet"
+	case f.Untracked > 0:
+		text += "; with " + phrase.Plural(f.Untracked, "untracked file") + " that the branch lacks"
 	}
 	return text
 }

@@ -21,13 +21,21 @@ import (
 func (c *Change) ChangeCriteria(e view.Entry, task *schema.Task, now []string) {
 	isKept := func(text string) bool { return slices.Contains(now, text) }
 	dropped := slices.DeleteFunc(slices.Clone(e.DroppedCriteria), isKept)
-	if gone := c.unmetAndGone(e, now); gone != nil {
-		list := "\n- " + strings.Join(gone, "\n- ")
-		c.AddNote(task, phrase.Clip(c.Agent+" removed or reworded what was not met:"+list, schema.MaxNote/utf8.UTFMax))
-		c.tellPerson(task, "I removed or reworded what %s had not met:%s", view.Briefly(task), list)
-		if !c.plans(e) {
-			dropped = phrase.Names(append(dropped, gone...))
-			c.Warnf("%s will be shown as finished with its criteria changed, unless you put back what was not met; a person has been told", e.ID)
+	gone := c.unmetAndGone(e, now)
+	if gone != nil && !c.Person {
+		c.reportGone(task, c.Agent+" removed or reworded what was not met", gone)
+	}
+	if c.Person || c.plans(e) {
+		c.waive(e, gone)
+	} else if gone != nil {
+		dropped = phrase.Names(append(dropped, gone...))
+		c.Warnf("%s will be shown as finished with its criteria changed, unless you put back what was not met; a person has been told", e.ID)
+	}
+	for _, text := range now {
+		if digest := view.Digest(text); slices.Contains(c.Seen.Agents[live.Human][e.ID].Waived, digest) { // it is asked for again
+			c.see(live.Human, e.ID, func(s *live.Sight) {
+				s.Waived = slices.DeleteFunc(s.Waived, func(waived string) bool { return waived == digest })
+			})
 		}
 	}
 	if !slices.Equal(dropped, e.DroppedCriteria) {
@@ -35,12 +43,74 @@ func (c *Change) ChangeCriteria(e view.Entry, task *schema.Task, now []string) {
 	}
 }
 
-// unmetAndGone lists e's unmet criteria that are not among those that the caller now gives it. A person may
-// remove any, and an agent those that it has added itself.
-func (c *Change) unmetAndGone(e view.Entry, now []string) (gone []string) {
-	if c.Person {
-		return nil
+// AcceptCriteria is for a person who has set the criteria of task, the draft of e. None counts as dropped any more.
+func (c *Change) AcceptCriteria(e view.Entry, task *schema.Task) {
+	c.waive(e, e.DroppedCriteria)
+	task.DroppedCriteria = nil
+}
+
+// waive records that some criteria of e were removed by someone who may, so that the finish does not miss them.
+func (c *Change) waive(e view.Entry, criteria []string) {
+	for _, text := range criteria {
+		c.see(live.Human, e.ID, func(s *live.Sight) { s.Waived = append(s.Waived, view.Digest(text)) })
 	}
+}
+
+func (c *Change) reportGone(task *schema.Task, what string, criteria []string) {
+	list := ":\n- " + strings.Join(criteria, "\n- ")
+	c.AddNote(task, phrase.Clip(what+list, schema.MaxNote/utf8.UTFMax))
+	c.tellPerson(task, "In %s, %s%s", view.Briefly(task), what, list)
+}
+
+// missCriteria is for an agent's finish of task, the draft of e. It counts as dropped the unticked criteria that
+// went without a call of Baton's: by a hand edit, through an older release, or with a reset of this branch.
+func (c *Change) missCriteria(e view.Entry, task *schema.Task) {
+	if c.Person || e.Task == nil {
+		return
+	}
+	shown := c.Snap.Secrets().FromTask(e.Heads.WithLanded(task))
+	excused := slices.Concat(c.Seen.Agents[live.Human][e.ID].Waived, c.Seen.Agents[c.Agent][e.ID].Wrote)
+	known := slices.Concat(shown.Criteria, shown.Met, shown.DroppedCriteria, e.Criteria)
+	var gone []string
+	for _, earlier := range c.earlierCopies(e) {
+		for _, old := range c.Snap.Secrets().FromTask(earlier).Checklist() {
+			if !old.Met && !slices.Contains(known, old.Text) && !slices.Contains(excused, view.Digest(old.Text)) {
+				gone, known = append(gone, old.Text), append(known, old.Text)
+			}
+		}
+	}
+	if gone != nil {
+		task.DroppedCriteria = slices.Concat(shown.DroppedCriteria, gone)
+		c.reportGone(task, "an edit of the file or a git reset had removed what was not met when "+c.Agent+" finished", gone)
+	}
+}
+
+// earlierCopies returns e as the default branch has it, as this checkout has committed it, and as this branch had
+// it before each reset whose loss nobody has dismissed.
+func (c *Change) earlierCopies(e view.Entry) (copies []*schema.Task) {
+	if heads := c.AllHeads(e); heads.HereBase.Task != nil {
+		copies = append(copies, heads.WithLanded(heads.HereBase.Task))
+	}
+	if committed, ok := c.Committed(e.ID); ok {
+		copies = append(copies, committed.Task)
+	}
+	if c.Snap.OnDefault() {
+		return copies
+	}
+	for _, gone := range c.Branches().Deleted(c.Snap.StillHas, c.Now) {
+		if gone.Name != c.Snap.Branch || slices.Contains(gone.Settled, e.ID) || !c.Snap.WasReset(gone.Name, gone.Commit) {
+			continue
+		}
+		if lost := c.Snap.History().TaskAt(gone.Commit, e.ID); lost != nil && lost.Task != nil {
+			copies = append(copies, lost.Task)
+		}
+	}
+	return copies
+}
+
+// unmetAndGone lists e's unmet criteria that are not among those that the caller now gives it. It leaves out
+// those that the caller has added itself as the holder.
+func (c *Change) unmetAndGone(e view.Entry, now []string) (gone []string) {
 	wrote := c.Seen.Agents[c.Agent][e.ID].Wrote
 	for _, old := range e.Checklist() {
 		if !old.Met && !slices.Contains(now, old.Text) && !slices.Contains(wrote, view.Digest(old.Text)) {
@@ -50,7 +120,7 @@ func (c *Change) unmetAndGone(e view.Entry, now []string) (gone []string) {
 	var own []string
 	for _, text := range now {
 		isNew := !slices.Contains(e.Criteria, text) && !slices.Contains(e.DroppedCriteria, text)
-		if isNew && c.OwnHold(e) || slices.Contains(wrote, view.Digest(text)) {
+		if isNew && !c.Person && c.OwnHold(e) || slices.Contains(wrote, view.Digest(text)) {
 			own = append(own, view.Digest(text))
 		}
 	}
@@ -103,13 +173,23 @@ func (c *Change) GiveUp(e view.Entry, verb string, how leave) error {
 	return nil
 }
 
-// Unlink must be called when e is left with those dependencies. A person is told if an agent has thereby
-// freed its own work from waiting, or freed other work from waiting for its own.
-func (c *Change) Unlink(e view.Entry, dependsOn []string) {
-	for _, id := range e.DependsOn {
-		if dep, ok := c.Entry(id); ok && dep.Unfinished() && !slices.Contains(dependsOn, id) && (c.workedOn(e) || c.workedOn(dep)) {
-			c.tellPerson(e.Task, "I changed %s so that it no longer waits for %s, which is not done.", view.Briefly(e.Task), id)
+// Unlink must be called when e is given the dependencies and the parent that now has. A person is told if an
+// agent has thereby freed its own work from waiting, or other work from waiting for its own.
+func (c *Change) Unlink(e view.Entry, now *schema.Task) {
+	unlink := func(waiting, awaited string) {
+		from, known := c.Entry(waiting)
+		to, alsoKnown := c.Entry(awaited)
+		if known && alsoKnown && from.Unfinished() && to.Unfinished() && (c.workedOn(from) || c.workedOn(to)) {
+			c.tellPerson(e.Task, "After my change, %s no longer waits for %s, which is not done.", view.Briefly(from.Task), view.Briefly(to.Task))
 		}
+	}
+	for _, id := range e.DependsOn {
+		if !slices.Contains(now.DependsOn, id) {
+			unlink(e.ID, id)
+		}
+	}
+	if e.Parent != now.Parent {
+		unlink(e.Parent, e.ID)
 	}
 }
 

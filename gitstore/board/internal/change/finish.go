@@ -34,8 +34,12 @@ func (ev *evidence) lacks(what, cure string) {
 func (c *Change) examine(e view.Entry, task *schema.Task) (evidence, error) {
 	shown := e.Heads.WithLanded(task)
 	ev := evidence{proof: &schema.Proof{Lowered: shown.DroppedCriteria != nil}}
-	if branch := c.workLeftAtHome(e); branch != "" { // 1
-		ev.lacks("its work is on "+branch+", which has code that this checkout lacks", c.howToFinishOn(branch)+"; if you have given that work up, hand the task back and take it again here")
+	if branch := c.workLeftElsewhere(e); branch != "" { // 1
+		afresh := "take the task here first"
+		if c.OwnHold(e) {
+			afresh = "hand the task back and take it again here"
+		}
+		ev.lacks("its work is on "+branch+", which has code that this checkout lacks", c.howToFinishOn(branch)+" (if that work was given up, "+afresh+")")
 	}
 	if unmet := c.DescribeUnmet(shown); unmet != "" { // 2
 		ev.lacks(unmet, "tick with met those that hold")
@@ -100,6 +104,7 @@ func (c *Change) prove(e view.Entry, task *schema.Task, how leave) (*schema.Proo
 		return nil, err
 	}
 	c.WarnIfUncommitted("the finish")
+	c.missCriteria(e, task)
 	ev, err := c.examine(e, task)
 	missing := strings.Join(ev.missing, "; and ")
 	switch {

@@ -11,20 +11,24 @@ import (
 	"baton/gitstore/board/internal/trace"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/neighbour"
+	"baton/gitstore/internal/overlay"
 	"baton/schema"
 )
 
 // A finish must be made where the work is. Anywhere else it would be judged by other code, and could land without its own.
 
-// workLeftAtHome names the other branch on which e is held, or to which it was sent back, if that has code or
-// uncommitted files that this checkout lacks. Otherwise it is "".
-func (c *Change) workLeftAtHome(e view.Entry) string {
-	home := e.Heads.Bearer
-	if home == nil || home.Own || !c.OwnHold(e) && !e.SentBack() {
-		return ""
+// workLeftElsewhere names another branch on which e was worked on, and which has code or uncommitted files that
+// this checkout lacks; or it is "". Whoever takes a task is told of earlier work, and may start afresh. So for the
+// holder only the branch of its own hold counts.
+func (c *Change) workLeftElsewhere(e view.Entry) string {
+	places := []*overlay.Head{e.Heads.Bearer}
+	if e.Task != nil && !c.OwnHold(e) && !e.Achieved() {
+		places = c.Worked(e)
 	}
-	if c.lacksCodeOf(home.Name) || c.lacksFilesOf(home.Name, time.Time{}) {
-		return home.Name
+	for _, h := range places {
+		if h != nil && !h.Own && h.LocalName != c.Snap.Branch && (c.lacksCodeOf(h.Name) || c.lacksFilesOf(h.Name, time.Time{})) {
+			return h.LocalName
+		}
 	}
 	return ""
 }

@@ -50,11 +50,11 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 		next.Since = c.NowOrAfter(e.Heads.Floor)
 	}
 	var err error
-	switch original, _ := c.Entry(next.DuplicateOf); {
+	switch {
 	case how == Granted:
 	case next.Achieved():
 		next.Proof, err = c.prove(e, task, how)
-	case next.Resolution != "" && e.Task != nil && (original.Task == nil || !original.Unfinished()): // what waited for a duplicate goes on waiting
+	case next.Resolution != "" && e.Task != nil:
 		err = c.GiveUp(e, "cancelled", how)
 	}
 	if err != nil {

@@ -122,7 +122,7 @@ func (u *undo) revert(ed history.Edit, now *record.Record) error {
 		e, _ := u.Entry(ed.ID)
 		shown := u.Snap.Secrets().FromTask(e.Heads.LaidOver(reverted))
 		u.ChangeCriteria(e, reverted, shown.Criteria)
-		u.Unlink(e, shown.DependsOn)
+		u.Unlink(e, shown)
 		if err := u.restate(now.Task, reverted); err != nil {
 			return err
 		}

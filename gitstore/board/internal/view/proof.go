@@ -56,10 +56,15 @@ func (v *View) WithCodeOf(ctx context.Context, f *answer.Finish, proof *schema.P
 	if f == nil || proof == nil || proof.Code == "" || tip == "" {
 		return f
 	}
-	if committed, err := v.Snap.CodeAt(ctx, tip); err != nil || committed.IsThatOf(proof) {
+	committed, err := v.Snap.CodeAt(ctx, tip)
+	if err != nil {
 		return f
 	}
 	f = new(*f)
+	if committed.IsThatOf(proof) {
+		f.Untracked = committed.Lacks(proof)
+		return f
+	}
 	if root, _ := v.Snap.RootOf(branch); root != "" && branch != "" {
 		onDisk, err := store.CodeIn(ctx, root)
 		f.Uncommitted = err == nil && onDisk.IsThatOf(proof)

@@ -137,6 +137,7 @@ const aboutProof = (proof) => [
   proof.imported && 'It was imported.',
   proof.code_changed && 'The code has changed since.',
   proof.uncommitted && 'That code is not committed yet.',
+  proof.untracked && `The branch lacks ${count(proof.untracked, 'untracked file')} that the checks saw.`,
 ].filter(Boolean).join(' ');
 
 function factsOf({ task, card, file }, here) {
