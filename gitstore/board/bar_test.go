@@ -52,6 +52,16 @@ func TestDroppingAnUnmetCriterionMarksTheFinishByEveryWay(t *testing.T) {
 			d.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It works"}})
 			d.Git("reset", "-q", "--hard", "HEAD~")
 		},
+		"by starting again on a new branch": func(d *desk, id string) {
+			d.setCriteria(owner(), id, "It compiles")
+			d.clock.desks[0].Repo.Git("merge", "-q", "--ff-only", "ada")
+			d.Git("switch", "-qc", "first")
+			d.pull("ada")
+			d.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It works"}})
+			d.Git("switch", "-q", "ada")
+			d.Git("branch", "-qD", "first")
+			d.pull("ada")
+		},
 		"by an undo": func(d *desk, id string) {
 			d.setCriteria(owner(), id, "It compiles")
 			added := d.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It works"}})
@@ -89,6 +99,17 @@ func TestAFinishIsNotMarkedForOthersPlanningOrACriterionThatIsBack(t *testing.T)
 	for name, change := range map[string]func(*desk, string){
 		"a person":      func(d *desk, id string) { d.setCriteria(owner(), id, "It compiles") },
 		"another agent": func(d *desk, id string) { d.setCriteria(as("bob"), id, "It compiles") },
+		"a person in another clone": func(d *desk, id string) {
+			other := d.shallowClone("100")
+			other.setCriteria(owner(), id, "It compiles")
+			d.Git("pull", "-q", "--ff-only", other.Dir, "HEAD")
+			d.get(id)
+		},
+		"a person by hand, who then says so": func(d *desk, id string) {
+			d.retype(d.get(id).File, "It works", "It compiles")
+			d.Commit("Mend a word")
+			d.setCriteria(owner(), id, "It compiles")
+		},
 		"put back": func(d *desk, id string) {
 			d.setCriteria(as("ada"), id, "It compiles")
 			d.setCriteria(as("ada"), id, "It works")
@@ -112,7 +133,7 @@ func TestAFinishIsNotMarkedForOthersPlanningOrACriterionThatIsBack(t *testing.T)
 
 func TestAnAgentDoesNotGiveUpWhatOthersWaitFor(t *testing.T) {
 	d := newDesk(t)
-	backUp := d.add("Back up the database")
+	backUp := d.file(board.Fields{Title: "Back up the database", Criteria: []string{"It can be restored"}})
 	drop, other := d.add("Drop the old database", backUp), d.add("Other")
 	cancel := board.UpdateRequest{ID: backUp, Fields: board.Fields{Status: "cancelled"}}
 	for _, status := range []string{"in_progress", "blocked", "in_progress", "open"} {

@@ -40,7 +40,7 @@ func argvFor(script string) ([]string, error) {
 	}
 	for _, name := range shells {
 		if _, err := exec.LookPath(name); err == nil {
-			return []string{name, "-e", "-o", "pipefail", "-c", "--", strict(script)}, nil
+			return []string{name, "-e", "-o", "pipefail", "-c", "--", "shopt -s inherit_errexit 2>/dev/null || true; " + strict(script)}, nil
 		}
 	}
 	if script = strings.TrimSpace(script); runtime.GOOS == "windows" && !strings.ContainsAny(strings.ReplaceAll(script, "&&", ""), "\n|&") {

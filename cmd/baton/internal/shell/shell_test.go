@@ -32,17 +32,28 @@ func TestAnyFailingCommandFailsAScript(t *testing.T) {
 		"grep -q a /dev/null && { echo found; exit 1; }\ntrue":                              true,
 		"if false && true; then false; fi # none\ntrue && test \"$(echo 'a  b')\" = 'a  b'": true,
 		"f() { false && true; }\nf || true":                                                 true,
-		"-c":                                                                                false,
-		"if":                                                                                false,
-		"! false\ntrue":                                                                     true,
-		"false || true\ntrue":                                                               true,
-		"if false; then false; fi\ntrue":                                                    true,
-		"set +e\nfalse && true\ntest $? = 1":                                                true,
-		"true && cat <<EOF\n! a\nEOF\ntrue":                                                 true,
+		"out=$(false; true)":                                                                false,
+		"test -z \"$(echo unformatted.go)\" && true\ntrue":                                  false,
+		"command -v nope >/dev/null && nope\ntrue":                                          true,
+		"bad=0; grep -q a /dev/null && bad=1; exit $bad":                                    true,
+		"-c":                                 false,
+		"if":                                 false,
+		"! false\ntrue":                      true,
+		"false || true\ntrue":                true,
+		"if false; then false; fi\ntrue":     true,
+		"set +e\nfalse && true\ntest $? = 1": true,
+		"true && cat <<EOF\n! a\nEOF\ntrue":  true,
 	} {
 		if err := shell.Run(t.Context(), t.TempDir(), script, io.Discard, io.Discard); (err == nil) != passes {
 			t.Errorf("%q gave %v, want it to pass: %v", script, err, passes)
 		}
+	}
+}
+
+func TestAScriptThatOnlyBatonStopsSaysWhere(t *testing.T) {
+	var said strings.Builder
+	if err := shell.Run(t.Context(), t.TempDir(), "true\nfalse && true\ntrue", io.Discard, &said); err == nil || !strings.Contains(said.String(), "line 2 failed") {
+		t.Errorf("it gave %v, and said %q", err, &said)
 	}
 }
 

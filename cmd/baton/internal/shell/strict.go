@@ -1,14 +1,21 @@
 package shell
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// endAsBefore ends with the status of the statement before it, in a way that the option -e heeds.
-const endAsBefore = `{ eval "_status() { return $?; }"; _status; }`
+// endAsBefore ends with the status of the statement before it, in a way that the option -e heeds. If that is
+// to stop the script, it says why. It takes the statement's line.
+const endAsBefore = `{
+	eval "_status() { return $?; }"
+	_status || case $- in *e*) echo 'baton: line %d failed before "&&" or after "!". If that may happen, write it with "if", or add "|| true".' >&2;; esac
+	_status
+}`
 
 // strict makes a script also stop after "! command" and after "first && second", whose failures the option -e passes over.
 func strict(script string) string {
@@ -16,11 +23,11 @@ func strict(script string) string {
 	if err != nil { // the shell says what is wrong
 		return script
 	}
-	stop, _ := syntax.NewParser().Parse(strings.NewReader(endAsBefore), "") // it is Baton's own text
 	changed := false
 	heed := func(list *[]*syntax.Stmt) {
 		for i, stmt := range slices.Backward(*list) {
 			if isPassedOver(stmt) {
+				stop, _ := syntax.NewParser().Parse(strings.NewReader(fmt.Sprintf(endAsBefore, stmt.Pos().Line())), "") // it is Baton's own text
 				*list, changed = slices.Insert(*list, i+1, stop.Stmts[0]), true
 			}
 		}
@@ -63,19 +70,16 @@ func isPassedOver(stmt *syntax.Stmt) bool {
 	case list.Op != syntax.AndStmt:
 		return isPassedOver(list.Y)
 	}
-	return !calls(list.Y, "exit", "return", "continue", "break", "false") && (!isTest(list.X) || isTest(list.Y))
+	call, isCall := list.Y.Cmd.(*syntax.CallExpr)
+	onlyAssigns := isCall && call.Args == nil
+	return !onlyAssigns && !calls(list.Y, "exit", "return", "continue", "break", "false") && (!looksFor(list.X) || calls(list.Y, "[", "test"))
 }
 
-func isTest(stmt *syntax.Stmt) bool {
-	switch cmd := stmt.Cmd.(type) {
-	case *syntax.TestClause, *syntax.ArithmCmd:
-		return true
-	case *syntax.BinaryCmd:
-		return isTest(cmd.X) && isTest(cmd.Y)
-	case *syntax.CallExpr:
-		return len(cmd.Args) > 0 && slices.Contains([]string{"[", "test"}, cmd.Args[0].Lit())
-	}
-	return false
+// looksFor reports whether a statement only asks if a file or a program is there.
+func looksFor(stmt *syntax.Stmt) bool {
+	var text strings.Builder
+	_ = syntax.NewPrinter().Print(&text, stmt) // a builder takes all
+	return regexp.MustCompile(`^((test|\[\[?)( !)? -[defx]|command -v|which|type) [^|;]*$`).MatchString(text.String()) && !strings.Contains(text.String(), "&&")
 }
 
 // calls reports whether a statement has a command with one of some names.

@@ -9,6 +9,7 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/live"
+	"baton/gitstore/internal/record"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -45,7 +46,7 @@ func (c *Change) ChangeCriteria(e view.Entry, task *schema.Task, now []string) {
 
 // AcceptCriteria is for a person who has set the criteria of task, the draft of e. None counts as dropped any more.
 func (c *Change) AcceptCriteria(e view.Entry, task *schema.Task) {
-	c.waive(e, e.DroppedCriteria)
+	c.waive(e, slices.Concat(e.DroppedCriteria, c.lostCriteria(e, task)))
 	task.DroppedCriteria = nil
 }
 
@@ -62,31 +63,52 @@ func (c *Change) reportGone(task *schema.Task, what string, criteria []string) {
 	c.tellPerson(task, "In %s, %s%s", view.Briefly(task), what, list)
 }
 
-// missCriteria is for an agent's finish of task, the draft of e. It counts as dropped the unticked criteria that
-// went without a call of Baton's: by a hand edit, through an older release, or with a reset of this branch.
+// missCriteria is for an agent's finish of task, the draft of e. It counts the criteria that e has lost as dropped.
 func (c *Change) missCriteria(e view.Entry, task *schema.Task) {
 	if c.Person || e.Task == nil {
 		return
 	}
+	if gone := c.lostCriteria(e, task); gone != nil {
+		task.DroppedCriteria = slices.Concat(c.Snap.Secrets().FromTask(e.Heads.WithLanded(task)).DroppedCriteria, gone)
+		c.reportGone(task, "an edit of the file, a git reset or the deletion of a branch had removed what was not met when "+c.Agent+" finished", gone)
+	}
+}
+
+// lostCriteria lists the unticked criteria that e once had, and that went from task, its draft, without anyone
+// answering for it: by a hand edit, through the caller's older release, or with a branch's lost commits.
+func (c *Change) lostCriteria(e view.Entry, task *schema.Task) (gone []string) {
 	shown := c.Snap.Secrets().FromTask(e.Heads.WithLanded(task))
 	excused := slices.Concat(c.Seen.Agents[live.Human][e.ID].Waived, c.Seen.Agents[c.Agent][e.ID].Wrote)
 	known := slices.Concat(shown.Criteria, shown.Met, shown.DroppedCriteria, e.Criteria)
-	var gone []string
 	for _, earlier := range c.earlierCopies(e) {
 		for _, old := range c.Snap.Secrets().FromTask(earlier).Checklist() {
-			if !old.Met && !slices.Contains(known, old.Text) && !slices.Contains(excused, view.Digest(old.Text)) {
+			if !old.Met && !slices.Contains(known, old.Text) && !slices.Contains(excused, view.Digest(old.Text)) && !c.othersRemoved(earlier, old.Text) {
 				gone, known = append(gone, old.Text), append(known, old.Text)
 			}
 		}
 	}
-	if gone != nil {
-		task.DroppedCriteria = slices.Concat(shown.DroppedCriteria, gone)
-		c.reportGone(task, "an edit of the file or a git reset had removed what was not met when "+c.Agent+" finished", gone)
-	}
+	return gone
 }
 
-// earlierCopies returns e as the default branch has it, as this checkout has committed it, and as this branch had
-// it before each reset whose loss nobody has dismissed.
+// othersRemoved reports whether this branch has a commit in which someone else had Baton remove a criterion
+// from a task, later than a given copy of it. That may have been in another clone. Had it counted as dropped there, the task would say so.
+func (c *Change) othersRemoved(earlier *schema.Task, criterion string) bool {
+	has := func(r *record.Record) bool {
+		return r != nil && r.Task != nil && slices.Contains(c.Snap.Secrets().FromTask(r.Task).Criteria, criterion)
+	}
+	for rev, err := range c.Snap.History().Log(c.ctx, c.Snap.Head().Commit.String(), earlier.ID, 0) {
+		if err != nil { // and then nothing shows it
+			break
+		}
+		if edit, _ := rev.Edit(earlier.ID); has(edit.Old) && !has(edit.New) && !rev.Merge {
+			return rev.Agent != "" && rev.Agent != c.Agent && edit.Old.Task.Version >= earlier.Version
+		}
+	}
+	return false
+}
+
+// earlierCopies returns e as the default branch has it, as this checkout has committed it, and as a branch had it
+// that was deleted, or this one before it was reset, unless someone has dismissed that loss.
 func (c *Change) earlierCopies(e view.Entry) (copies []*schema.Task) {
 	if heads := c.AllHeads(e); heads.HereBase.Task != nil {
 		copies = append(copies, heads.WithLanded(heads.HereBase.Task))
@@ -94,11 +116,9 @@ func (c *Change) earlierCopies(e view.Entry) (copies []*schema.Task) {
 	if committed, ok := c.Committed(e.ID); ok {
 		copies = append(copies, committed.Task)
 	}
-	if c.Snap.OnDefault() {
-		return copies
-	}
 	for _, gone := range c.Branches().Deleted(c.Snap.StillHas, c.Now) {
-		if gone.Name != c.Snap.Branch || slices.Contains(gone.Settled, e.ID) || !c.Snap.WasReset(gone.Name, gone.Commit) {
+		isOurs := gone.Name == c.Snap.Branch && !c.Snap.OnDefault()
+		if slices.Contains(gone.Settled, e.ID) || !isOurs && c.Snap.WasReset(gone.Name, gone.Commit) {
 			continue
 		}
 		if lost := c.Snap.History().TaskAt(gone.Commit, e.ID); lost != nil && lost.Task != nil {
@@ -171,6 +191,18 @@ func (c *Change) GiveUp(e view.Entry, verb string, how leave) error {
 		c.tellPerson(e.Task, "I %s %s, for which %s waited.", verb, view.Briefly(e.Task), phrase.Some(ids))
 	}
 	return nil
+}
+
+// cancel is GiveUp for a cancellation, of which next is the state. What waited for a duplicate goes on waiting, so
+// that needs no force if its original is unfinished and asks for all that it did.
+func (c *Change) cancel(e view.Entry, next schema.State, how leave) error {
+	if original, ok := c.Entry(next.DuplicateOf); ok && original.Unfinished() {
+		isLost := func(old schema.Criterion) bool { return !old.Met && !slices.Contains(original.Criteria, old.Text) }
+		if !slices.ContainsFunc(e.Checklist(), isLost) {
+			how = forced
+		}
+	}
+	return c.GiveUp(e, "cancelled", how)
 }
 
 // Unlink must be called when e is given the dependencies and the parent that now has. A person is told if an

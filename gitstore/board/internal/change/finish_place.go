@@ -12,6 +12,7 @@ import (
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/neighbour"
 	"baton/gitstore/internal/overlay"
+	"baton/gitstore/internal/store"
 	"baton/schema"
 )
 
@@ -44,14 +45,8 @@ func (c *Change) lacksCodeOf(branch string) bool {
 func (c *Change) lacksFilesOf(branch string, since time.Time) bool {
 	root, found, _ := c.Snap.UncommittedOn(c.ctx, branch) // a worktree that cannot be read has nothing to tell
 	return slices.ContainsFunc(found.All(), func(path string) bool {
-		return changedSince(root, path, since) && !sameFile(filepath.Join(root, path), filepath.Join(c.Snap.Root(), path))
+		return store.ChangedSince(root, path, since) && !sameFile(filepath.Join(root, path), filepath.Join(c.Snap.Root(), path))
 	})
-}
-
-// changedSince holds for a file that has been removed, of which it is not known when.
-func changedSince(root, path string, since time.Time) bool {
-	info, err := os.Lstat(filepath.Join(root, path))
-	return err != nil || !info.ModTime().Before(since)
 }
 
 // sameFile compares two plain files of up to a megabyte. Of anything else it only asks whether both exist.
@@ -70,7 +65,10 @@ func sameFile(a, b string) bool {
 // work is. It names a branch that has been worked on since, and for no other task, while nothing has been done
 // here. That is one in another worktree, or the one that this worktree has just left. Otherwise it is "".
 func (c *Change) likelyPlaceOfWork(e view.Entry) string {
-	if e.Task == nil || !c.OwnHold(e) || !c.Snap.OnDefault() || e.Heads.Elsewhere || c.Confined() {
+	if e.Task == nil || !c.OwnHold(e) || e.Heads.Elsewhere || c.Confined() {
+		return ""
+	}
+	if base := c.AllHeads(e).HereBase.Task; !c.Snap.OnDefault() && (base == nil || !base.Since.Equal(e.Since)) {
 		return ""
 	}
 	branches := []string{c.Snap.CameFrom(c.ctx, e.Since)}
@@ -107,7 +105,7 @@ func (c *Change) hasOtherWork(b neighbour.Branch, id string) bool {
 // hasWorkOn reports whether this checkout has commits for e, or files that have been changed since it was taken.
 func (c *Change) hasWorkOn(e view.Entry) bool {
 	found, _ := c.Snap.Uncommitted(c.ctx)() // what git cannot tell is no sign of work
-	if slices.ContainsFunc(found.All(), func(path string) bool { return changedSince(c.Snap.Root(), path, e.Since) }) {
+	if slices.ContainsFunc(found.All(), func(path string) bool { return store.ChangedSince(c.Snap.Root(), path, e.Since) }) {
 		return true
 	}
 	commits, _ := trace.NewMemo().CommitsOf(c.ctx, c.View, e)

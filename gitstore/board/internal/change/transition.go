@@ -2,6 +2,7 @@ package change
 
 import (
 	"fmt"
+	"strings"
 
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/live"
@@ -55,7 +56,7 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 	case next.Achieved():
 		next.Proof, err = c.prove(e, task, how)
 	case next.Resolution != "" && e.Task != nil:
-		err = c.GiveUp(e, "cancelled", how)
+		err = c.cancel(e, next, how)
 	}
 	if err != nil {
 		return err
@@ -116,9 +117,17 @@ func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 	case how == Granted:
 		return "", nil
 	case c.Lapsed(e):
-		return fmt.Sprintf("%s took this over from %s, whose hold had lapsed.", c.Agent, e.Owner), nil
+		return fmt.Sprintf("%s%sover from %s, whose hold had lapsed.", c.Agent, took, e.Owner), nil
 	}
-	return fmt.Sprintf("%s took this from %s by force.", c.Agent, e.Owner), nil
+	return fmt.Sprintf("%s%sfrom %s by force.", c.Agent, took, e.Owner), nil
+}
+
+// took follows the taker's name in the note that records a takeover.
+const took = " took this "
+
+// IsTakeover reports whether a note is the one that Baton wrote when e's holder took it from another.
+func IsTakeover(e view.Entry, n schema.Note) bool {
+	return n.At.Equal(e.Since) && strings.HasPrefix(n.Text, e.Owner+took)
 }
 
 // asOnRemote returns e as held by another machine if the remote says so, even where a finish in this clone
