@@ -3,8 +3,7 @@
 name: Tasks
 
 on:
-  pull_request:
-    paths: [".tasks/**"]
+  pull_request: # with no filter by path, which would leave a required check pending on the others
 
 permissions:
   contents: read

@@ -44,6 +44,8 @@ func (s *server) serve(ctx context.Context, t tool, req *sdk.CallToolRequest) *s
 		c.Caller.Client = cmp.Or(client.Name, c.Caller.Client)
 	}
 
+	c.Conversation, _ = req.Params.Meta["threadId"].(string) // as Codex sends it
+
 	r := t.request()
 	c.params = t.params(r, &c.Call)
 	res, err := c.run(ctx, t, r, req.Params.Arguments)

@@ -59,6 +59,17 @@ func (o Options) tools() (tools []tool) {
 	return tools
 }
 
+// ToolNames lists the names of all tools, and of those among them that can destroy nothing.
+func ToolNames() (all, harmless []string) {
+	for _, t := range (Options{}).tools() {
+		all = append(all, t.name)
+		if t.effects&destructive == 0 {
+			harmless = append(harmless, t.name)
+		}
+	}
+	return all, harmless
+}
+
 // ParseGroups reads a list of tool groups such as "todo,memory".
 func ParseGroups(list string) ([]string, error) {
 	var known []string

@@ -68,6 +68,9 @@ func (t tool) params(req request, c *board.Call) []param {
 		{name: "project_id", into: &c.Project, field: "project"},
 		{name: "mount_capability", into: &c.Capability, field: "capability"},
 		{name: "owner_timezone", into: &c.Timezone, field: "timezone"},
+		// A client's hook adds these two.
+		{name: "conversation", into: &c.Conversation},
+		{name: "directory", into: &c.Directory},
 	}
 	shown := strings.Fields(t.shows)
 	for i := range common {

@@ -4,17 +4,16 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -51,139 +50,218 @@ func onLoopbackOnly(t *testing.T) bool {
 	return true
 }
 
-// turn is what the model does next: call a tool, or without one, stop. ID stands for the task's.
-type turn struct{ tool, arguments string }
-
-// model answers each request that offers Baton's tools with its next turn.
-type model struct {
-	repo   *gittest.Repo
-	encode func(w io.Writer, n int, next turn)
-
-	mu       sync.Mutex
-	turns    []turn
-	requests []string
-}
-
-func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, _ := io.ReadAll(r.Body) // a request that is cut offers nothing
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	var next turn
-	if strings.Contains(string(body), "Take the best ready task") {
-		if m.requests = append(m.requests, string(body)); len(m.turns) > 0 {
-			next, m.turns = m.turns[0], m.turns[1:]
-		}
-	}
-	if id := regexp.MustCompile(`task: add (\w+)`).FindStringSubmatch(m.repo.Git("log", "--format=%s")); id != nil {
-		next.arguments = strings.ReplaceAll(next.arguments, "ID", id[1])
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	m.encode(w, len(m.requests), next)
-}
-
-func asResponses(w io.Writer, n int, next turn) {
-	item := `{"type":"message","role":"assistant","content":[{"type":"output_text","text":"That is all."}]}`
-	if next.tool != "" {
-		item = fmt.Sprintf(`{"type":"function_call","call_id":"c%d","namespace":"mcp__baton","name":%q,"arguments":%q}`, n, next.tool, next.arguments)
-	}
-	fmt.Fprintf(w, "data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\ndata: {\"type\":\"response.completed\",\"response\":{\"id\":\"r%d\"}}\n\n", item, n)
-}
-
-func asGemini(w io.Writer, _ int, next turn) {
-	part := `{"text":"That is all."}`
-	if next.tool != "" {
-		part = fmt.Sprintf(`{"functionCall":{"name":"mcp_baton_%s","args":%s}}`, next.tool, next.arguments)
-	}
-	fmt.Fprintf(w, "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[%s]},\"finishReason\":\"STOP\"}]}\n\n", part)
-}
-
-func asChat(w io.Writer, n int, next turn) {
-	choice := `{"delta":{"content":"That is all."},"finish_reason":"stop"}`
-	if next.tool != "" {
-		choice = fmt.Sprintf(`{"delta":{"tool_calls":[{"index":0,"id":"c%d","type":"function","function":{"name":"baton_%s","arguments":%q}}]},"finish_reason":"tool_calls"}`, n, next.tool, next.arguments)
-	}
-	fmt.Fprintf(w, "data: {\"choices\":[%s]}\n\ndata: [DONE]\n\n", choice)
-}
-
-// realClient is how a client is run. In its texts, URL stands for the model's and REPO for the repository's folder.
+// realClient is how a client is run, by a user who has trusted the project and passes no flag that skips a
+// permission. In its texts, URL stands for the model's and REPO for the repository's folder.
 type realClient struct {
 	name, program  string
 	args, env      []string
 	config, holds  string // a file in its home folder
 	encode         func(io.Writer, int, turn)
 	leavesWhenIdle bool // so that no reminder can reach it
+	// subagent is the call that starts one, and waits for it.
+	subagent turn
 }
 
 var (
+	claude = realClient{
+		name: "claude", program: "@anthropic-ai/claude-code-linux-x64/claude", args: []string{"-p", "Work."}, encode: asMessages,
+		env:    []string{"ANTHROPIC_BASE_URL=URL", "ANTHROPIC_API_KEY=none", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1"},
+		config: ".claude.json", holds: `{"projects": {"REPO": {"hasTrustDialogAccepted": true}}}`,
+		subagent: turn{"!Agent", `{"description":"Help","prompt":"Help.","subagent_type":"general-purpose","run_in_background":false}`},
+	}
 	codex = realClient{
-		name: "codex", program: ".bin/codex", args: []string{"exec", "--dangerously-bypass-hook-trust", "Work."}, encode: asResponses,
+		name: "codex", program: ".bin/codex", args: []string{"exec", "Work."}, encode: asResponses,
 		config: ".codex/config.toml",
 		holds:  "model = 'script'\nmodel_provider = 'script'\n[model_providers.script]\nname = 'script'\nbase_url = 'URL'\n[projects.'REPO']\ntrust_level = 'trusted'\n",
 	}
+	copilot = realClient{
+		name: "copilot", program: "@github/copilot-linux-x64/copilot", args: []string{"-p", "Work."}, encode: asChat("baton-"),
+		env:    []string{"COPILOT_PROVIDER_BASE_URL=URL", "COPILOT_MODEL=gpt-4", "COPILOT_OFFLINE=true"},
+		config: ".copilot/config.json", holds: `{"trustedFolders": ["REPO"]}`,
+		subagent: turn{"!task", `{"description":"Help","prompt":"Help.","agent_type":"general-purpose","name":"helper","mode":"sync"}`},
+	}
 	gemini = realClient{
-		name: "gemini", program: ".bin/gemini", args: []string{"--yolo", "--model", "gemini-2.5-pro", "--prompt", "Work."}, encode: asGemini,
+		name: "gemini", program: ".bin/gemini", args: []string{"--model", "gemini-2.5-pro", "--prompt", "Work."}, encode: asGemini,
 		env:    []string{"GEMINI_API_KEY=none", "GOOGLE_GEMINI_BASE_URL=URL", "GEMINI_CLI_TRUST_WORKSPACE=true"},
 		config: ".gemini/settings.json", holds: `{"security": {"auth": {"selectedType": "gemini-api-key"}}}`,
 	}
 	opencode = realClient{
-		name: "opencode", program: "opencode-linux-x64-baseline/bin/opencode", args: []string{"run", "Work."}, encode: asChat, leavesWhenIdle: true,
-		env:    []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true", "npm_config_fetch_retries=0"},
-		config: ".config/opencode/opencode.json",
-		holds:  `{"model": "script/script", "provider": {"script": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "URL"}, "models": {"script": {}}}}}`,
+		name: "opencode", program: "opencode-linux-x64-baseline/bin/opencode", args: []string{"run", "Work."}, encode: asChat("baton_"), leavesWhenIdle: true,
+		env:      []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "npm_config_offline=true", "npm_config_fetch_retries=0"},
+		config:   ".config/opencode/opencode.json",
+		holds:    `{"model": "script/script", "provider": {"script": {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "URL"}, "models": {"script": {}}}}}`,
+		subagent: turn{"!task", `{"description":"Help","prompt":"Help.","subagent_type":"general"}`},
 	}
 )
 
-// work returns the requests that the model got.
-func (c realClient) work(t *testing.T, flags string, turns ...turn) []string {
-	repo, home := gittest.New(t), t.TempDir()
-	runShell(t, repo.Dir, "baton init --client "+c.name+" "+flags+"; baton remember Builds need Docker; baton init --check")
-	m := &model{repo: repo, encode: c.encode, turns: turns}
+// project is a repository that has been set up for a client, and that client's home folder.
+type project struct {
+	realClient
+	*gittest.Repo
+	t    *testing.T
+	home string
+}
+
+func (c realClient) setUp(t *testing.T, flags string) project {
+	p := project{c, gittest.New(t), t, t.TempDir()}
+	p.Write("AGENTS.md", "Indent with tabs.\n")
+	runShell(t, p.Dir, "baton init --client "+c.name+" "+flags+"; baton remember Builds need Docker; baton init --check")
+	p.Commit("Set Baton up")
+	return p
+}
+
+// talk runs one conversation, and returns the requests that the model got.
+func (p project) talk(turns ...turn) []string {
+	m := &model{repo: p.Repo, encode: p.encode, turns: turns}
 	server := httptest.NewServer(m)
 	defer server.Close()
-	fill := strings.NewReplacer("=URL", "="+server.URL, "'URL", "'"+server.URL, `"URL`, `"`+server.URL, "REPO", repo.Dir).Replace
-	program, _ := filepath.Abs("../../testdata/npm/clients/node_modules/" + c.program) // the folder exists
-	if path := filepath.Join(home, c.config); os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, []byte(fill(c.holds)), 0o666) != nil {
-		t.Fatal("the client's settings could not be written")
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	fill := strings.NewReplacer("=URL", "="+server.URL, "'URL", "'"+server.URL, `"URL`, `"`+server.URL, "REPO", p.Dir).Replace
+	ctx, cancel := context.WithTimeout(p.t.Context(), 3*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, c.args...)
-	cmd.Dir, cmd.WaitDelay = repo.Dir, 5*time.Second
-	cmd.Env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "PWD=" + repo.Dir, "GORACE=atexit_sleep_ms=0", "GIT_AUTHOR_NAME=From the environment"}
-	for _, setting := range c.env {
+	p.configure(fill(p.holds))
+	if p.name == "codex" {
+		p.configure(fill(p.holds) + p.trustInHooks(ctx))
+	}
+	cmd := p.command(ctx, p.args...)
+	for _, setting := range p.env {
 		cmd.Env = append(cmd.Env, fill(setting))
 	}
-	out, err := cmd.CombinedOutput()
-	log := repo.Git("log", "--reverse", "--format=%s by %an", "--grep=Agent: ada")
-	if want := `\Atask: add \w+ Tidy up by From the environment\ntask: take .*\ntask: finish .*\z`; err != nil || !regexp.MustCompile(want).MatchString(log) {
-		t.Fatalf("%v after %d requests, with the commits:\n%s\n%s", err, len(m.requests), log, out)
+	if out, err := cmd.CombinedOutput(); err != nil || len(m.turns) > 0 {
+		p.t.Fatalf("%v after %d requests, with the commits:\n%s\n%s", err, len(m.requests), p.Git("log", "--all", "--oneline"), out)
 	}
 	return m.requests
+}
+
+func (p project) configure(text string) {
+	if path := filepath.Join(p.home, p.config); os.MkdirAll(filepath.Dir(path), 0o777) != nil || os.WriteFile(path, []byte(text), 0o666) != nil {
+		p.t.Fatal("the client's settings could not be written")
+	}
+}
+
+func (p project) command(ctx context.Context, args ...string) *exec.Cmd {
+	program, _ := filepath.Abs("../../testdata/npm/clients/node_modules/" + p.program) // the folder exists
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = p.Dir, 5*time.Second
+	cmd.Env = []string{"HOME=" + p.home, "TMPDIR=" + p.t.TempDir(), "PATH=" + os.Getenv("PATH"), "PWD=" + p.Dir, "GORACE=atexit_sleep_ms=0", "GIT_AUTHOR_NAME=From the environment"}
+	return cmd
+}
+
+// trustInHooks is what Codex adds to its settings when a user trusts the project's hooks.
+func (p project) trustInHooks(ctx context.Context) (settings string) {
+	cmd := p.command(ctx, "app-server")
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		p.t.Fatal(err)
+	}
+	defer func() { _, _ = in.Close(), cmd.Wait() }()
+	fmt.Fprintf(in, `{"id":1,"method":"initialize","params":{"clientInfo":{"name":"test","version":"1"}}}`+"\n"+`{"method":"initialized"}`+"\n"+`{"id":2,"method":"hooks/list","params":{"cwds":[%q]}}`+"\n", p.Dir)
+	var answer struct {
+		Result struct {
+			Data []struct {
+				Hooks []struct{ Key, CurrentHash string }
+			}
+		}
+	}
+	for answers := json.NewDecoder(out); answer.Result.Data == nil; {
+		if err := answers.Decode(&answer); err != nil {
+			p.t.Fatal(err)
+		}
+	}
+	for _, hook := range answer.Result.Data[0].Hooks {
+		settings += fmt.Sprintf("[hooks.state.%q]\ntrusted_hash = %q\n", hook.Key, hook.CurrentHash)
+	}
+	return settings
+}
+
+// committed fails the test unless a branch's commits for tasks fit a pattern.
+func (p project) committed(branch, pattern string) {
+	p.t.Helper()
+	log := p.Git("log", "--reverse", "--format=%s by %an", "--extended-regexp", "--grep=^task: (add|take|note|finish)", branch)
+	if !regexp.MustCompile(`\A` + pattern + `\z`).MatchString(log) {
+		p.t.Errorf("%s has the commits:\n%s", branch, log)
+	}
+}
+
+func expect(t *testing.T, request string, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if !strings.Contains(request, text) {
+			t.Errorf("the request lacks %q, and ends with: %s", text, request[max(0, len(request)-500):])
+		}
+	}
 }
 
 func TestRealClients(t *testing.T) {
 	if !onLoopbackOnly(t) {
 		return
 	}
+	const whole = `task: add \w+ Tidy up by From the environment\ntask: take .*\ntask: finish .*`
 	create, pull := turn{"task_create", `{"agent":"ada","title":"Tidy up"}`}, turn{"task_pull", `{"agent":"ada"}`}
 	finish := turn{"task_update", `{"agent":"ada","task_id":"ID","status":"done"}`}
-	for _, c := range []realClient{codex, gemini, opencode} {
+	for _, c := range []realClient{claude, codex, copilot, gemini, opencode} {
 		t.Run(c.name, func(t *testing.T) {
-			turns, expected := []turn{create, pull, {}, finish}, map[int][]string{0: {"Builds need Docker", "## Tasks", "task_list", "remember"}, 2: {"Took "}, 3: {"still held"}}
-			if c.leavesWhenIdle {
-				turns, expected[3] = []turn{create, pull, finish}, nil
+			p := c.setUp(t, "--lean --hooks")
+			first := p.talk(create, pull)
+			expect(t, first[0], "Builds need Docker", "## Tasks", "task_list", "remember")
+			expect(t, first[2], "Took ")
+			if c.name != "gemini" {
+				expect(t, first[0], "Indent with tabs")
 			}
-			requests := c.work(t, "--lean --hooks", turns...)
-			for i, texts := range expected {
-				for _, text := range texts {
-					if !strings.Contains(requests[i], text) {
-						t.Errorf("request %d lacks %s", i, strconv.Quote(text))
-					}
-				}
+			if !c.leavesWhenIdle && len(first) != 4 {
+				t.Fatalf("the holder's conversation had %d requests, and not one for the reminder", len(first))
+			} else if !c.leavesWhenIdle {
+				expect(t, first[3], "still held")
+			}
+			if other := p.talk(); len(other) != 1 {
+				t.Errorf("a conversation that holds nothing had %d requests", len(other))
+			}
+			p.talk(finish)
+			p.committed("main", whole)
+			if changed := p.Git("status", "--porcelain", "--untracked-files=no"); changed != "" {
+				t.Errorf("the client has rewritten %s", changed)
 			}
 		})
 	}
-	t.Run("codex with all tools", func(t *testing.T) {
-		codex.work(t, "", turn{"todo", `{"agent":"ada","action":"create","content":"Tidy up","client_mutation_id":"1"}`}, pull, finish)
+	for _, c := range []realClient{claude, copilot, opencode} {
+		t.Run(c.name+" with a subagent", func(t *testing.T) {
+			p := c.setUp(t, "--lean --hooks")
+			runShell(t, p.Dir, "baton add One; baton add Two")
+			requests := p.talk(turn{"task_pull", "{}"}, c.subagent, turn{"task_pull", "{}"})
+			expect(t, requests[3], "Took ", "Two")
+			if c.name != "copilot" {
+				expect(t, requests[2], "you are the agent")
+			}
+		})
+	}
+	t.Run("claude in a worktree", func(t *testing.T) {
+		p := claude.setUp(t, "--lean --hooks")
+		requests := p.talk(create, turn{"!EnterWorktree", `{"name":"work"}`}, turn{"task_pull", "{}"})
+		expect(t, requests[len(requests)-1], "still held")
+		p.committed("main", `task: add .*`)
+		p.committed("worktree-work", `task: add .*\ntask: take .*`)
 	})
+	t.Run("codex with all tools", func(t *testing.T) {
+		p := codex.setUp(t, "")
+		p.talk(turn{"todo", `{"agent":"ada","action":"create","content":"Tidy up","client_mutation_id":"1"}`}, pull, finish)
+		p.committed("main", whole)
+	})
+	t.Run("gemini with all tools", func(t *testing.T) {
+		p := gemini.setUp(t, "")
+		if offered := p.talk(create, pull, finish)[0]; strings.Contains(offered, "mcp_baton_forget") {
+			t.Error("a tool that can destroy needs no approval")
+		}
+		p.committed("main", whole)
+	})
+}
+
+func TestPrettierAndInitLeaveEachOthersWork(t *testing.T) {
+	prettier, _ := filepath.Abs("../../testdata/npm/node_modules/.bin/prettier") // the folder exists
+	for _, flags := range []string{"--hooks", "--hooks --lean"} {
+		repo := gittest.New(t)
+		repo.Write("AGENTS.md", "# Ours\n")
+		init := "baton init --client claude,codex,copilot,cursor,gemini,opencode,vscode " + flags
+		runShell(t, repo.Dir, "echo .tasks > .prettierignore; "+init+"; "+prettier+" --check .; "+
+			prettier+" --write --no-semi --single-quote --use-tabs --prose-wrap always --print-width 40 .; git add -A; "+init+"; git diff --exit-code; baton init --check")
+	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,6 +37,14 @@ func TestScript(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:   filepath.Join("testdata", "script"),
 		Setup: setUpScript,
+		Condition: func(name string) (bool, error) { // [git:2.54] holds from that version on
+			least, ok := strings.CutPrefix(name, "git:")
+			out, err := exec.Command("git", "version").Output()
+			if !ok || err != nil {
+				return false, fmt.Errorf("no condition %q: %w", name, err)
+			}
+			return strings.TrimPrefix(string(out), "git version ") >= least, nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"repo": scriptRepo, "git": scriptGit, "exits": scriptExits, "capture": scriptCapture,
 		},

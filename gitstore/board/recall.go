@@ -2,11 +2,9 @@ package board
 
 import (
 	"context"
-	"slices"
 
 	"baton/gitstore/access"
 	"baton/gitstore/board/internal/brief"
-	"baton/gitstore/board/internal/view"
 )
 
 // What a recall is asked, what it answers, and one item of that answer.
@@ -30,18 +28,4 @@ func (b *Board) Recall(ctx context.Context, call Call, req RecallRequest) (Recal
 		}
 	}
 	return res, err
-}
-
-// HeldHere lists the tasks that agents hold in the call's worktree, or if it names an agent, those that that one holds.
-func (b *Board) HeldHere(ctx context.Context, call Call) ([]Item, error) {
-	v, err := b.read(ctx, call)
-	if err != nil {
-		return nil, err
-	}
-	return v.Items(v.Shown(slices.DeleteFunc(slices.Clone(v.Holds()), func(e view.Entry) bool {
-		if v.Person {
-			return !e.Held() || v.PersonsHold(e) || v.Lapsed(e) || !v.HeldHere(e)
-		}
-		return !v.OwnHold(e)
-	}))), nil
 }

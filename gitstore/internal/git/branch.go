@@ -76,7 +76,7 @@ func (w *write) lockBranch() error {
 	for _, tree := range trees {
 		for _, p := range processesIn(tree.Root) {
 			verb := p.subcommand()
-			if descends, _ := p.runsOurHook(); !descends && slices.Contains([]string{"checkout", "switch", "rebase", "worktree"}, verb) {
+			if descends, _ := (settings{}).isHookOf(p); !descends && slices.Contains([]string{"checkout", "switch", "rebase", "worktree"}, verb) {
 				return &BusyError{Cause: "`git " + verb + "` is running, and may check the branch out", over: p.ended}
 			}
 		}

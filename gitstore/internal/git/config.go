@@ -112,6 +112,8 @@ func seal(key string, listing []byte) string {
 	return fmt.Sprintf("%x", sha256.Sum256(append([]byte(key), listing...)))
 }
 
+var askIfTrusted = []string{"rev-parse", "--git-dir"}
+
 // askConfig asks git until the files that it names were the same before and after.
 func (r *Repo) askConfig() error {
 	c, ctx := &r.config, context.Background()
@@ -124,7 +126,7 @@ func (r *Repo) askConfig() error {
 		c.values, c.files = r.parseConfig(listing)
 		if _, ok := c.values["core.repositoryformatversion"]; !ok {
 			// `git config` silently skips a repository that git distrusts; other commands say why.
-			if _, err := r.git(ctx, "rev-parse", "--git-dir"); err != nil {
+			if _, err := r.git(ctx, askIfTrusted...); err != nil {
 				return err
 			}
 		}
@@ -170,6 +172,9 @@ func (r *Repo) parseConfig(listing []byte) (settings, []string) {
 		key, value, ok := strings.Cut(fields[1], "\n")
 		if !ok {
 			value = "true"
+		}
+		if strings.HasPrefix(key, "hook.") && strings.HasSuffix(key, ".event") && value != "" { // a hook may have several
+			value = strings.TrimSpace(values[key] + " " + value)
 		}
 		values[key] = value
 		origin, ok := strings.CutPrefix(fields[0], "file:")

@@ -127,7 +127,8 @@ func (w workReader) folder(dir string) (there bool, err error) {
 // CheckFree is [Repo.CheckIdle] for a writer. If a command is still at work, [Repo.Locked] waits for it.
 func (r *Repo) CheckFree() error {
 	if err := r.CheckIdle(); err != nil {
-		return cmp.Or(r.checkNoCommand(), err) // a command that is still running may soon be done
+		config, _ := r.settings()                    // a config that cannot be read has failed the call
+		return cmp.Or(r.checkNoCommand(config), err) // a command that is still running may soon be done
 	}
 	return nil
 }

@@ -18,26 +18,66 @@ var otherHooks = []string{
 // unnamedHook stands for a hook that has replaced itself with this process, and so left no trace of its name.
 const unnamedHook = "unnamed"
 
-// hook returns the name of the hook that p has started as its child. It returns "" if p is not git, or the
+// configuredHook is one that git's config defines, as newer versions allow.
+type configuredHook struct {
+	name, command string
+	events        []string
+}
+
+func (s settings) hooks() (hooks []configuredHook) {
+	for key, events := range s {
+		rest, isHook := strings.CutPrefix(key, "hook.")
+		if name, found := strings.CutSuffix(rest, ".event"); isHook && found && !strings.Contains(name, "=") {
+			hooks = append(hooks, configuredHook{name, s["hook."+name+".command"], strings.Fields(events)})
+		}
+	}
+	return hooks
+}
+
+// likeness counts the words of h's command that a process has among its own. It is 0 unless the program is one of
+// them. A shell may have taken the quotes off, and have given its place to that program.
+func (h configuredHook) likeness(words []string) (count int) {
+	bare := func(word string) string { return filepath.Base(strings.Trim(word, `"'`)) }
+	for i, word := range strings.Fields(h.command) {
+		if slices.ContainsFunc(words, func(own string) bool { return bare(own) == bare(word) }) {
+			count++
+		} else if i == 0 {
+			return 0
+		}
+	}
+	return count
+}
+
+// hookOf returns the name of the hook that p has started as its child. It returns "" if p is not git, or the
 // child is no hook.
-func (p process) hook(child process) string {
-	if name := filepath.Base(p.args[0]); name != "git" && !strings.HasPrefix(name, "git-") {
+func (s settings) hookOf(p, child process) (name string) {
+	if program := filepath.Base(p.args[0]); program != "git" && !strings.HasPrefix(program, "git-") {
 		return ""
 	}
-	if child.id == os.Getpid() && p.gitVerb() != "" {
-		return unnamedHook
-	}
 	words := strings.Fields(strings.Join(child.args, " ")) // a script's path, or a hook manager's --hook-type=NAME
+	isUnnamed := child.id == os.Getpid() && p.gitVerb() != ""
 	for _, name := range slices.Concat(laterHooks, otherHooks) {
-		if slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(word, name) }) {
+		if !isUnnamed && slices.ContainsFunc(words, func(word string) bool { return strings.HasSuffix(word, name) }) {
 			return name
 		}
 	}
-	return ""
+	if isUnnamed {
+		name = unnamedHook
+	}
+	best := 0
+	for _, hook := range s.hooks() {
+		for _, event := range hook.events { // where it may be either kind, it is the one that must not write
+			if n := hook.likeness(words); n > best || n > 0 && n == best && !slices.Contains(laterHooks, event) {
+				name, best = event, n
+			}
+		}
+	}
+	return name
 }
 
 // hooksAbove lists the hooks that this process runs under, of git commands in this worktree, the innermost first.
 func (r *Repo) hooksAbove() (hooks []string) {
+	config, _ := r.settings()             // a config that cannot be read has failed the call
 	if os.Getenv("GIT_EXEC_PATH") == "" { // which git gives all its children
 		return nil
 	}
@@ -46,7 +86,7 @@ func (r *Repo) hooksAbove() (hooks []string) {
 		if !ok {
 			return hooks
 		}
-		if name := parent.hook(child); name != "" && parent.worksIn(r.Root) {
+		if name := config.hookOf(parent, child); name != "" && parent.worksIn(r.Root) {
 			hooks = append(hooks, name)
 		}
 		child = parent
@@ -66,15 +106,15 @@ func (r *Repo) checkHooks() error {
 	return nil
 }
 
-// runsOurHook reports whether p has started this process, directly or not. finished means that it did so
+// isHookOf reports whether p has started this process, directly or not. finished means that it did so
 // through one of laterHooks, so that its own work is done.
-func (p process) runsOurHook() (descends, finished bool) {
+func (s settings) isHookOf(p process) (descends, finished bool) {
 	for child := (process{id: os.Getpid()}); ; {
 		parent, ok := child.parent()
 		if !ok {
 			return false, false
 		}
-		finished = finished || slices.Contains(laterHooks, parent.hook(child))
+		finished = finished || slices.Contains(laterHooks, s.hookOf(parent, child))
 		child = parent
 		if parent.id == p.id {
 			return true, finished

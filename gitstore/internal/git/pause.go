@@ -29,7 +29,8 @@ type pause struct {
 
 // pauseGit begins a pause or prolongs it, where that can be done, and answers busy if a command is running all the same.
 func (r *Repo) pauseGit() (err error) {
-	r.config.mu.Lock() // a goroutine that is about to open the config would wait with this held
+	config, _ := r.settings() // a config that cannot be read has failed the call
+	r.config.mu.Lock()        // a goroutine that is about to open the config would wait with this held
 	defer r.config.mu.Unlock()
 	p := &r.pause
 	p.mu.Lock()
@@ -40,7 +41,7 @@ func (r *Repo) pauseGit() (err error) {
 		p.limit = time.AfterFunc(r.timing.pause, p.end)
 	}
 	if !p.clear {
-		err = r.checkNoCommand()
+		err = r.checkNoCommand(config)
 		p.clear = err == nil && p.file != nil
 	}
 	return err
@@ -87,14 +88,14 @@ type process struct {
 }
 
 // checkNoCommand answers busy while a git command is running that a commit could disturb.
-func (r *Repo) checkNoCommand() error {
+func (r *Repo) checkNoCommand(config settings) error {
 	for _, p := range processesIn(r.Root) {
 		verb := p.gitVerb()
 		if verb == "" {
 			continue
 		}
 		busy := &BusyError{Cause: "`git " + verb + "` is running in this worktree"}
-		switch waitsForUs, finished := p.runsOurHook(); {
+		switch waitsForUs, finished := config.isHookOf(p); {
 		case finished:
 			continue
 		case waitsForUs:

@@ -81,8 +81,13 @@ func verb(args []string) string {
 func (r *Repo) command(ctx context.Context, c Command) *exec.Cmd {
 	r.pause.end() // or we would wait for a git that waits for us
 	args := c.Args
-	if !c.withHooks && verb(args) != "config" { // which runs no hook, and would report these as the user's
+	// The two commands with which the config is read run no hook, and one would report these settings as the user's.
+	if !c.withHooks && verb(args) != "config" && !slices.Equal(args, askIfTrusted) {
 		args = append([]string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor="}, args...)
+		config, _ := r.settings() // if that cannot be read, git fails too
+		for _, hook := range config.hooks() {
+			args = append([]string{"-c", "hook." + hook.name + ".enabled=false"}, args...)
+		}
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Root

@@ -184,10 +184,8 @@ func (r *Repo) checkSparse(config settings, files []*target) error {
 // HasHook reports whether git would run a hook of that name.
 func (r *Repo) HasHook(name string) (bool, error) {
 	config, err := r.settings()
-	for key, value := range config {
-		if strings.HasPrefix(key, "hook.") && strings.HasSuffix(key, ".event") && value == name {
-			return true, nil
-		}
+	if slices.ContainsFunc(config.hooks(), func(h configuredHook) bool { return slices.Contains(h.events, name) }) {
+		return true, nil
 	}
 	info, statErr := os.Stat(filepath.Join(r.configPath(config, "core.hookspath", filepath.Join(r.CommonDir, "hooks")), name))
 	return statErr == nil && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows"), err

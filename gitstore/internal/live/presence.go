@@ -23,6 +23,8 @@ type Agent struct {
 	Project  string    `json:"project,omitempty"`
 	Token    string    `json:"token,omitempty"`       // the id of the one that it last called with
 	Lost     []Loss    `json:"lost_claims,omitempty"` // not yet told
+	// Conversation is the client's id of the one that made its last write, if that is known.
+	Conversation string `json:"conversation,omitempty"`
 	// Servers has the id of each [Server] through which it works, and Unnamed means that Baton chose its name.
 	Servers []string `json:"servers,omitempty"`
 	Unnamed bool     `json:"unnamed,omitempty"`

@@ -21,20 +21,22 @@ type State struct {
 	Seen     *File[Seen]
 	Branches *File[Branches]
 
-	runs    *File[Runs]
-	servers string // the folder of their locks
+	runs          *File[Runs]
+	conversations *File[Conversations]
+	servers       string // the folder of their locks
 }
 
 // Open returns the live state kept under dir. It touches no file.
 func Open(dir string, now func() time.Time) *State {
 	return &State{
-		Now:      now,
-		Presence: NewFile[Presence](filepath.Join(dir, "presence.json")),
-		Mail:     NewFile[Mail](filepath.Join(dir, "mail.json")),
-		Seen:     NewFile[Seen](filepath.Join(dir, "seen.json")),
-		Branches: NewFile[Branches](filepath.Join(dir, "branches.json")),
-		runs:     NewFile[Runs](filepath.Join(dir, "passes.json")),
-		servers:  filepath.Join(dir, "servers"),
+		Now:           now,
+		Presence:      NewFile[Presence](filepath.Join(dir, "presence.json")),
+		Mail:          NewFile[Mail](filepath.Join(dir, "mail.json")),
+		Seen:          NewFile[Seen](filepath.Join(dir, "seen.json")),
+		Branches:      NewFile[Branches](filepath.Join(dir, "branches.json")),
+		runs:          NewFile[Runs](filepath.Join(dir, "passes.json")),
+		conversations: NewFile[Conversations](filepath.Join(dir, "conversations.json")),
+		servers:       filepath.Join(dir, "servers"),
 	}
 }
 

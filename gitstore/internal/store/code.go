@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -111,4 +114,33 @@ func uncommittedIn(ctx context.Context, repo *git.Repo, paths []string) func() (
 	})
 	go func() { _, _ = wait() }() // so that git is waited for even if nobody asks
 	return wait
+}
+
+// CodeChangedSince reports whether a file that is uncommitted, or has been committed since a given time, was
+// changed after that time. So committing older work is no change. What git cannot tell is none either.
+func (s *Snapshot) CodeChangedSince(ctx context.Context, since time.Time) bool {
+	code := []string{"--", ":(top)", ":(top,exclude)" + layout.Dir}
+	for _, args := range [][]string{
+		{"-c", "diff.autoRefreshIndex=false", "diff", "--name-only", "-z", "--no-renames", "HEAD"},
+		{"ls-files", "-z", "--others", "--exclude-standard"},
+		{"log", "--name-only", "-z", "--no-renames", "--no-show-signature", "--format=", fmt.Sprintf("--since=@%d +0000", since.Unix())},
+	} {
+		out, _ := s.repo.Run(ctx, git.Command{Args: append(args, code...)})
+		for path := range strings.SplitSeq(string(out), "\x00") {
+			if path != "" && !strings.HasSuffix(path, "/") && ChangedSince(s.Root(), path, since) { // a folder is another repository
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ChangedSince reports whether a file below root was last changed after a given time. Of one that has been
+// removed, its folder tells.
+func ChangedSince(root, path string, since time.Time) bool {
+	info, err := os.Lstat(filepath.Join(root, path))
+	if err != nil && filepath.Dir(path) != path {
+		return ChangedSince(root, filepath.Dir(path), since)
+	}
+	return err == nil && info.ModTime().After(since)
 }

@@ -88,6 +88,9 @@ func (a *app) run(ctx context.Context, args []string) int {
 		err = hinted{err, separateCommands(cmd, refusal.Batches)}
 	}
 	code := a.exit(ctx, cmp.Or(err, a.out.Err()))
+	if cmd != nil && cmd.Name() == hookCommand {
+		code = 0
+	}
 	if a.opened != nil {
 		a.printNotices(a.news())
 		_ = a.opened.Close() // all that was acknowledged is already on disk

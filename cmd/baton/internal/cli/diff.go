@@ -48,7 +48,7 @@ baton diff --format markdown | gh pr comment --body-file -`,
 			case format == "text":
 				a.printDiff(d)
 			default:
-				fmt.Fprint(a.out, diffMarkdown(d))
+				fmt.Fprint(a.out, withoutOrders(diffMarkdown(d)))
 			}
 			a.warn(d.Warnings...)
 			return nil

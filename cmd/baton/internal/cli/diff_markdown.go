@@ -55,6 +55,19 @@ func diffMarkdown(d board.Diff) string {
 	return out.String()
 }
 
+// withoutOrders changes the words that would skip a host's checks or close an issue. A squash merge copies a pull
+// request's text into a commit's message, where code spans do not shield them.
+func withoutOrders(text string) string {
+	for _, order := range [][2]string{
+		{`\[([^\[\]\n]*(?:skip[ _-]*(?:ci|actions)|(?:ci|actions)[ _-]*skip|no[ _-]ci)[^\[\]\n]*)\]`, "($1)"},
+		{`(skip)-(checks)|(no)_(ci)\b`, "$1$3 $2$4"},
+		{`\b((?:clos|fix|resolv|implement)(?:e|es|ed|ing|s)?:?\s+\S*?(?:#|/issues/|\bgh-))(\d)`, "$1 $2"},
+	} {
+		text = regexp.MustCompile("(?i)"+order[0]).ReplaceAllString(text, order[1])
+	}
+	return text
+}
+
 // markdownFiles takes at most half of the room.
 func markdownFiles(d board.Diff) (text string) {
 	files, rewritten := otherFiles(d)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,20 +17,28 @@ import (
 	"baton/schema/phrase"
 )
 
+const hookCommand = "hook"
+
 func newHookCmd(a *app) *cobra.Command {
 	var name string
 	cmd := &cobra.Command{
-		Use:   "hook EVENT",
+		Use:   hookCommand + " EVENT",
 		Short: "Answer a client's hook (the client runs this)",
-		Long: `Answer the hooks that "baton init --client NAME --hooks" installs. At start it
-gives the context, and at stop a reminder if a task is still held here. It reads
-the client's JSON on standard input, and never keeps the client from going on.`,
+		Long: `Answer the hooks that "baton init --client NAME --hooks" installs. At start and
+subagent it gives the context. At tool it tells Baton which conversation calls,
+and from where. At stop it reminds that conversation of work without a note.
+
+It reads the client's JSON on standard input. Whatever goes wrong, its exit code
+is 0, since to most clients another would mean that the agent must not go on.`,
 		Example:           `echo {} | baton hook start --client claude`,
 		Args:              argsAsInUse,
-		ValidArgsFunction: firstArg(oneOf("start", "stop")),
+		ValidArgsFunction: firstArg(oneOf(clients.Start, clients.Subagent, clients.Tool, clients.Stop)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			out, err := a.answerHook(cmd.Context(), name, args[0])
-			if err != nil { // to most clients, exit code 2 would mean that the agent must go on
+			const patience = 20 * time.Second // Copilot takes a hook that it has to stop, after 30, for a refusal
+			ctx, cancel := context.WithTimeout(cmd.Context(), patience)
+			defer cancel()
+			out, err := a.answerHook(ctx, name, args[0])
+			if err != nil {
 				a.warn(err.Error())
 			}
 			return a.printJSON(out)
@@ -40,37 +49,71 @@ the client's JSON on standard input, and never keeps the client from going on.`,
 	return cmd
 }
 
-func (a *app) answerHook(ctx context.Context, name, event string) (none clients.HookOutput, err error) {
+func (a *app) answerHook(ctx context.Context, name, event string) (out clients.HookOutput, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // which would end the process with exit code 2
+			out, err = clients.HookOutput{}, fmt.Errorf("a fault in Baton: %v", cause)
+		}
+	}()
 	client, err := clients.Find(name)
+	if err != nil || name == "claude" && a.getenv("COPILOT_PROJECT_DIR") != "" { // Copilot runs Claude Code's hooks beside its own
+		return out, err
+	}
+	in, unread := interruptible(ctx, func() (in clients.HookInput, err error) {
+		err = json.NewDecoder(io.LimitReader(a.in, 2*schema.MaxRequest)).Decode(&in)
+		return in, err
+	})
+	a.dir = cmp.Or(a.dir, in.Dir) // the agent may have moved into a worktree
+	switch event {
+	case clients.Start:
+		return a.greet(ctx, client, in)
+	case clients.Subagent:
+		return client.AtStart(in, fmt.Sprintf(toSubagent, in.SubagentName())), nil
+	case clients.Tool:
+		if unread != nil { // and so the arguments are not known
+			return out, unread
+		}
+		return client.BeforeTool(in), nil
+	case clients.Stop:
+		return a.remind(ctx, client, in)
+	}
+	return out, fmt.Errorf("there is no event %q; use start, subagent, tool or stop", event)
+}
+
+const toSubagent = "This project's tasks are kept in Baton; don't edit or stage .tasks/. To Baton's tools you are the agent %q: give that as agent, or none. " +
+	"A task that your parent holds stays its own, so add notes to it with task_update, and leave finishing it to your parent. " +
+	"If you take a task yourself, finish it or hand it back before you answer."
+
+func (a *app) greet(ctx context.Context, client clients.Client, in clients.HookInput) (none clients.HookOutput, err error) {
+	b, err := a.board()
 	if err != nil {
 		return none, err
 	}
-	var in clients.HookInput
-	_ = json.NewDecoder(io.LimitReader(a.in, schema.MaxRequest)).Decode(&in) // it needs none of it
-	a.dir = cmp.Or(a.dir, in.Dir)                                            // the agent may have moved into a worktree
-	b, err := a.board()
-	switch {
-	case err != nil:
+	call := a.call()
+	call.Conversation = in.Conversation()
+	res, err := b.Recall(ctx, call, board.RecallRequest{})
+	if err != nil {
 		return none, err
-	case event == "start":
-		res, err := b.Recall(ctx, a.call(), board.RecallRequest{})
-		if err != nil {
-			return none, err
-		}
-		return client.AtStart(res.Text), nil
-	case event != "stop":
-		return none, fmt.Errorf("there is no event %q; use start or stop", event)
-	case !in.MayRemind():
-		return none, nil
 	}
-	held, err := b.HeldHere(ctx, a.call())
+	return client.AtStart(in, res.Text), b.BeginConversation(call)
+}
+
+func (a *app) remind(ctx context.Context, client clients.Client, in clients.HookInput) (none clients.HookOutput, err error) {
+	b, err := a.board()
+	if err != nil || !in.MayRemind() {
+		return none, err
+	}
+	call := a.call()
+	call.Conversation = in.Conversation()
+	held, err := b.Remind(ctx, call)
+	if err != nil || len(held) == 0 {
+		return none, err
+	}
 	var names []string
 	for _, it := range held { // no title: a client may pass this on as the user's own words
 		names = append(names, fmt.Sprintf("%s (as agent %q)", phrase.Clip(phrase.OneLine(it.ID), 40), phrase.Clip(it.Owner, 64)))
 	}
-	if names == nil {
-		return none, err
-	}
-	return client.AtStop(strings.Join([]string{"Baton: still held in this worktree: " + phrase.Some(names) + ".",
-		"If that is yours, call task_update before you stop: done if it is finished and committed, or else a note of where you are, with todo if you are leaving it."}, " ")), nil
+	return client.AtStop(in, strings.Join([]string{"Baton: still held, with no note of the latest work: " + phrase.Some(names) + ".",
+		"If that is yours, call task_update: done if it is finished, or else a note of where you are, with todo if you are leaving it.",
+		"Then give your answer again."}, " ")), nil
 }

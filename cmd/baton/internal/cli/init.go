@@ -32,8 +32,9 @@ func newInitCmd(a *app) *cobra.Command {
 		Short: "Set up the board, and an MCP client to use it",
 		Long: `Commit the board's first files and register the merge driver, as the first
 write would. With --client, also add Baton to that client's project file,
-keeping all else in it; that file is left for you to commit. --hooks also gives
-the agent its context at the start, and a reminder if it stops holding a task.
+keeping all else in it, and allow the tools that can destroy nothing; the files
+are left for you to commit. --hooks also gives the agent its context at the
+start, and a reminder if it stops without a note on its work.
 
 With --remote, clones on many machines share their holds through that git
 remote, once the default branch has the commit.
@@ -134,14 +135,6 @@ func runInit(ctx context.Context, a *app, opts initOptions) error {
 	return nil
 }
 
-// parts lists what the flags ask for of a client.
-func (o initOptions) parts(c clients.Client) []clients.Part {
-	if o.hooks {
-		return append([]clients.Part{c.Server(o.lean)}, c.Hooks()...)
-	}
-	return []clients.Part{c.Server(o.lean)}
-}
-
 // chosen lists the clients that the flags name, or else all.
 func (o initOptions) chosen() (list []clients.Client, err error) {
 	names := o.clients
@@ -166,7 +159,7 @@ func register(files *projectFiles, opts initOptions) (planned []registration, wa
 	}
 	chosen, err := opts.chosen()
 	for _, c := range chosen {
-		for i, part := range opts.parts(c) {
+		for i, part := range opts.parts(files, c) {
 			r := registration{Client: c.Name, File: part.File, Part: part.What, advice: c.Advice}
 			if r.Changed, err = files.edit(part.File, files.origins.install(part)); err != nil {
 				return nil, nil, hinted{invalidf("%s was left as it is: %v", part.File, err), "Mend it and run this again, or add Baton to it by hand:\n\n" + part.Example()}
@@ -175,6 +168,14 @@ func register(files *projectFiles, opts initOptions) (planned []registration, wa
 				warnings = append(warnings, "the entry in "+part.File+" is your own, and stays as it is; add --lean to its arguments")
 			}
 			planned = append(planned, r)
+		}
+	}
+	for i := 0; opts.hooks && i < len(chosen); i++ {
+		for _, part := range misplaced(files, chosen[i]) {
+			if _, err := files.edit(part.File, part.Remove); err != nil {
+				return nil, nil, err
+			}
+			warnings = append(warnings, "Baton's instructions were taken out of "+part.File+", so that "+chosen[i].Name+" reads the project's own, and Baton's once")
 		}
 	}
 	return planned, warnings, err

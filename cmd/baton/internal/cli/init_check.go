@@ -10,13 +10,6 @@ import (
 	"baton/schema/phrase"
 )
 
-// has reports whether a file has a part in any form.
-func has(files *projectFiles, part clients.Part) bool {
-	_, data, _ := files.read(part.File) // what cannot be read has none
-	_, present, err := part.Remove(data)
-	return present || err != nil
-}
-
 // checkSetUp looks at what the flags name, or else at the clients and hooks that are set up at all.
 func checkSetUp(a *app, opts initOptions) error {
 	b, err := a.board()
@@ -29,7 +22,7 @@ func checkSetUp(a *app, opts initOptions) error {
 	}
 	files, found, problems := newProjectFiles(b), false, []string{}
 	for _, c := range chosen {
-		if hooked := has(files, c.Hooks()[0]); hooked || opts.clients != nil || has(files, c.Server(false)) {
+		if hooked := isHooked(files, c); hooked || opts.clients != nil || has(files, c.Server(false)) {
 			own := opts
 			own.hooks = opts.hooks || hooked
 			found, problems = true, append(problems, checkClient(files, c, own)...)
@@ -62,7 +55,7 @@ func checkSetUp(a *app, opts initOptions) error {
 
 func checkClient(files *projectFiles, c clients.Client, opts initOptions) (problems []string) {
 	cure := "run: baton init --client " + c.Name + map[bool]string{true: " --lean"}[opts.lean] + map[bool]string{true: " --hooks"}[opts.hooks]
-	for _, part := range opts.parts(c) {
+	for _, part := range opts.parts(files, c) {
 		_, data, err := files.read(part.File)
 		var differs bool
 		if err == nil {
@@ -70,7 +63,7 @@ func checkClient(files *projectFiles, c clients.Client, opts initOptions) (probl
 		}
 		switch {
 		case err != nil:
-			problems = append(problems, fmt.Sprintf("%s: it cannot be read: %v", part.File, err))
+			problems = append(problems, fmt.Sprintf("%s: it cannot be used: %v", part.File, err))
 		case differs && has(files, part):
 			problems = append(problems, fmt.Sprintf("%s: stale %s; %s", part.File, part.What, cure))
 		case differs:
@@ -85,6 +78,11 @@ func checkClient(files *projectFiles, c clients.Client, opts initOptions) (probl
 			if lacks != nil {
 				problems = append(problems, fmt.Sprintf("%s: your own entry lacks %s; add that by hand", part.File, phrase.Some(lacks)))
 			}
+		}
+	}
+	for _, part := range misplaced(files, c) {
+		if opts.hooks {
+			problems = append(problems, fmt.Sprintf("%s: Baton's instructions do not belong in this file; %s", part.File, cure))
 		}
 	}
 	return problems

@@ -40,6 +40,19 @@ func (f *projectFiles) read(name string) (path string, data []byte, err error) {
 	return path, f.now[path], nil
 }
 
+// text is nil if there is no file with that name, or it cannot be read.
+func (f *projectFiles) text(name string) []byte {
+	_, data, _ := f.read(name)
+	return data
+}
+
+// areOne reports whether two names are of one file, as when one is a link to the other.
+func (f *projectFiles) areOne(a, b string) bool {
+	first, _, err := f.read(a)
+	second, _, _ := f.read(b)
+	return a == b || err == nil && first == second
+}
+
 // edit changes the file with a name, as a part's Install or Remove does.
 func (f *projectFiles) edit(name string, change func([]byte) ([]byte, bool, error)) (changed bool, err error) {
 	path, data, err := f.read(name)

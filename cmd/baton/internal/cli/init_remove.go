@@ -78,21 +78,18 @@ func (r *removal) describe(root string, in board.Installation) {
 	}
 }
 
-// removable lists the parts of some clients, but for instructions that another client's hooks go with.
+// removable lists the parts of some clients, but for those that another client needs too.
 func removable(files *projectFiles, chosen []clients.Client, onlyHooks bool) (parts []clients.Part) {
 	for _, c := range chosen {
-		parts = append(parts, c.Hooks()...)
+		instructions, others := c.Instructions(files.text)
+		parts = slices.Concat(parts, []clients.Part{c.Hooks(), instructions}, others)
 		if !onlyHooks {
-			parts = append(parts, c.Server(false))
+			basics := c.Basics(false, func(string) []byte { return nil })
+			slices.Reverse(basics) // what went into a file first comes out last, and tells whether the file stays
+			parts = append(parts, basics...)
 		}
 	}
-	for _, name := range clients.Names() {
-		other, _ := clients.Find(name) // the name is one of its own
-		if hooks := other.Hooks(); !slices.ContainsFunc(chosen, func(c clients.Client) bool { return c.Name == name }) && has(files, hooks[0]) {
-			parts = slices.DeleteFunc(parts, func(p clients.Part) bool { return p.File == hooks[1].File })
-		}
-	}
-	return parts
+	return unneeded(files, parts, chosen)
 }
 
 func (a *app) printRemoval(r removal) {

@@ -22,7 +22,7 @@ func (b block) find(text []byte) (start, end int, err error) {
 func (b block) add(text []byte, eol string) ([]byte, error) {
 	lines := []byte(strings.ReplaceAll(b.begin+"\n"+b.body+b.end, "\n", eol))
 	switch start, end, err := b.find(text); {
-	case err != nil || start >= 0 && bytes.Equal(text[start:end], lines):
+	case err != nil || b.isIn(text): // however a formatter has laid it out
 		return nil, err
 	case start >= 0:
 		return slices.Concat(text[:start], lines, text[end:]), nil

@@ -15,15 +15,23 @@ type Client struct {
 	Advice string
 
 	file string
-	// server gives the entry that starts `baton` with some arguments, with the variables that git needs or, as the first release wrote it, without.
-	server func(args []string, environment bool) entry
+	// server gives the entry that starts `baton` with some arguments. With first, it is as the first release wrote it.
+	server func(args []string, first bool) entry
 	// before and full are arguments: before "mcp", and after it in the place of --lean.
 	before, full []string
+	// toolPrefix comes before a tool's own name in the client's.
+	toolPrefix string
 
-	hookFile     string
-	hooks        entry
-	instructions string
-	dialect      dialect
+	// settings is the file for hooks and permissions. permissions is nil if the client needs none.
+	settings           string
+	hooks, permissions entry
+	// trustsLean is set if the lean entry allows its tools by itself.
+	trustsLean bool
+	dialect    dialect
+	// grammar is that of settings, and serverGrammar that of file.
+	grammar, serverGrammar grammar
+	// instructions has the files for those, in the order in which one keeps the client from reading the next.
+	instructions []string
 }
 
 // needed are the variables by which git finds the user's name, keys and settings. Some clients keep them from a server.
@@ -34,45 +42,82 @@ var needed = []string{
 
 func quoted(words []string) string { return `["` + strings.Join(words, `", "`) + `"]` }
 
-func all() []Client {
+// All lists the clients.
+func All() []Client {
 	const stdio, command = `"type": "stdio"`, `"command": "baton"`
 	plain := func(key string, more ...string) func([]string, bool) entry {
 		return func(args []string, _ bool) entry {
 			return inJSON(key, append([]string{stdio, command, `"args": ` + quoted(args)}, more...)...)
 		}
 	}
-	gemini := func(args []string, environment bool) entry {
+	claude := func(args []string, first bool) entry {
+		if !slices.Contains(args, "--lean") { // all sixteen tools are better left behind its search
+			return plain("mcpServers")(args, first)
+		}
+		return plain("mcpServers", `"alwaysLoad": true`)(args, first)
+	}
+	gemini := func(args []string, first bool) entry {
 		members := []string{command, `"args": ` + quoted(args)}
-		if environment { // it strips the names that look like a secret's
+		if !first { // it strips the names that look like a secret's
 			members = append(members, `"env": {"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK:-}", "GIT_AUTHOR_NAME": "${GIT_AUTHOR_NAME:-}", "GIT_AUTHOR_EMAIL": "${GIT_AUTHOR_EMAIL:-}"}`)
+		}
+		if slices.Contains(args, "--lean") { // whose tools destroy nothing; a list of allowed ones would hide the user's own
+			members = append(members, `"trust": true`)
 		}
 		return inJSON("mcpServers", members...)
 	}
 	opencode := func(args []string, _ bool) entry {
-		return inJSON("mcp", `"type": "local"`, `"command": `+quoted(append([]string{"baton"}, args...)))
+		return jsonEntry{"mcp", []string{`"type": "local"`, `"command": ` + quoted(append([]string{"baton"}, args...))}, "https://opencode.ai/config.json"}
 	}
+	const claudes, copilots, geminis = "mcp__baton__", "baton-", "mcp_baton_"
+	start, beforeTool, stop := hook{"SessionStart", Start}, hook{"PreToolUse", Tool}, hook{"Stop", Stop}
+	// Copilot CLI and VS Code read the same file of hooks.
+	sharedHooks := hooksOf("vscode", typedHook, copilots, start, beforeTool, stop)
 	return []Client{
-		{Name: "claude", Advice: "Start Claude Code here and approve the server.", file: ".mcp.json", server: plain("mcpServers"),
-			hookFile: ".claude/settings.json", hooks: groupedHooks("claude", "Stop"), instructions: "CLAUDE.md"},
-		// With nobody to ask, Codex refuses a tool that could delete all.
-		{Name: "codex", Advice: "Start Codex here and trust the project; /hooks trusts any hooks.", file: ".codex/config.toml", server: inTOML, full: []string{"--no-delete-all"},
-			hookFile: ".codex/hooks.json", hooks: groupedHooks("codex", "Stop"), instructions: "AGENTS.md"},
-		// Cursor may start a server in the home folder.
-		{Name: "cursor", Advice: "Switch the server on in Cursor's MCP settings.", file: ".cursor/mcp.json", server: plain("mcpServers"), before: []string{"-C", "${workspaceFolder}"},
-			hookFile: ".cursor/hooks.json", hooks: jsonHooks{"cursor", "sessionStart", "stop", `{"command": %q}`, true}, instructions: "AGENTS.md", dialect: cursorDialect},
-		{Name: "gemini", Advice: "Start Gemini CLI here and trust the folder.", file: ".gemini/settings.json", server: gemini,
-			hookFile: ".gemini/settings.json", hooks: groupedHooks("gemini", "AfterAgent"), instructions: "GEMINI.md"},
-		{Name: "opencode", Advice: "Start opencode here.", file: "opencode.json", server: opencode,
-			hookFile: ".opencode/plugins/baton.js", hooks: block{"// baton: begin", "// baton: end", opencodePlugin}, instructions: "AGENTS.md"},
-		{Name: "vscode", Advice: "Trust the server when VS Code asks.", file: ".vscode/mcp.json", server: plain("servers", `"cwd": "${workspaceFolder}"`),
-			hookFile: ".github/hooks/baton.json", hooks: jsonHooks{"vscode", "SessionStart", "Stop", `{"type": "command", "command": %q}`, false}, instructions: "AGENTS.md", dialect: vscodeDialect},
+		{
+			Name: "claude", Advice: "Start Claude Code here and approve the server.", file: ".mcp.json", server: claude, toolPrefix: claudes,
+			settings: ".claude/settings.json", permissions: allowed("permissions", "allow", claudes), dialect: claudeDialect, grammar: strictJSON, serverGrammar: strictJSON,
+			hooks:        hooksOf("claude", groupedHook, claudes, start, hook{"SubagentStart", Subagent}, beforeTool, stop, hook{"SubagentStop", Stop}),
+			instructions: []string{"CLAUDE.md", ".claude/CLAUDE.md", sharedInstructions},
+		},
+		{ // With nobody to ask, Codex refuses a tool that could delete all.
+			Name: "codex", Advice: "Start Codex here and trust the project; /hooks trusts any hooks.", file: ".codex/config.toml", server: inTOML, full: []string{"--no-delete-all"},
+			settings: ".codex/hooks.json", hooks: hooksOf("codex", groupedHook, "", start, stop), grammar: strictJSON,
+			instructions: []string{sharedInstructions},
+		},
+		{ // Cursor may start a server in the home folder.
+			Name: "cursor", Advice: "Switch the server on in Cursor's MCP settings.", file: ".cursor/mcp.json", server: plain("mcpServers"), before: []string{"-C", "${workspaceFolder}"},
+			settings: ".cursor/hooks.json", hooks: hooksOf("cursor", bareHook, "", hook{"sessionStart", Start}, hook{"stop", Stop}), dialect: cursorDialect,
+			instructions: []string{sharedInstructions},
+		},
+		{
+			Name: "gemini", Advice: "Start Gemini CLI here and trust the folder.", file: ".gemini/settings.json", server: gemini, toolPrefix: geminis,
+			settings: ".gemini/settings.json", permissions: allowed("tools", "allowed", geminis), trustsLean: true, grammar: noTrailingCommas, serverGrammar: noTrailingCommas,
+			hooks:        hooksOf("gemini", groupedHook, geminis, start, hook{"BeforeTool", Tool}, hook{"AfterAgent", Stop}),
+			instructions: []string{"GEMINI.md"},
+		},
+		{
+			Name: "opencode", Advice: "Start opencode here.", file: "opencode.json", server: opencode, toolPrefix: "baton_",
+			settings: ".opencode/plugins/baton.js", hooks: block{"// baton: begin", "// baton: end", opencodePlugin},
+			instructions: []string{sharedInstructions, "CLAUDE.md"},
+		},
+		{
+			Name: "vscode", Advice: "Trust the server when VS Code asks. Copilot CLI needs --client copilot.", file: ".vscode/mcp.json", server: plain("servers", `"cwd": "${workspaceFolder}"`), toolPrefix: copilots,
+			settings: ".github/hooks/baton.json", hooks: sharedHooks, dialect: copilotDialect, grammar: strictJSON,
+			instructions: []string{sharedInstructions},
+		},
+		{
+			Name: "copilot", Advice: "Start Copilot CLI here and trust the folder.", file: ".github/mcp.json", server: plain("mcpServers"), toolPrefix: copilots,
+			settings: ".github/hooks/baton.json", hooks: sharedHooks, dialect: copilotDialect, grammar: strictJSON,
+			instructions: []string{sharedInstructions},
+		},
 	}
 }
 
 // Names lists the clients' names.
 func Names() []string {
 	var names []string
-	for _, c := range all() {
+	for _, c := range All() {
 		names = append(names, c.Name)
 	}
 	return names
@@ -80,7 +125,7 @@ func Names() []string {
 
 // Find returns the client with a name.
 func Find(name string) (Client, error) {
-	for _, c := range all() {
+	for _, c := range All() {
 		if strings.EqualFold(c.Name, strings.TrimSpace(name)) {
 			return c, nil
 		}
@@ -90,14 +135,30 @@ func Find(name string) (Client, error) {
 
 // Server is the part that starts Baton. An entry that Baton once wrote is brought up to date, and stays lean if it is. Any other is the user's, and stays as it is.
 func (c Client) Server(lean bool) Part {
-	entryFor := func(environment bool, flags ...string) entry {
-		return c.server(slices.Concat(c.before, []string{"mcp"}, flags), environment)
+	entryFor := func(first bool, flags ...string) entry {
+		return c.server(slices.Concat(c.before, []string{"mcp"}, flags), first)
 	}
-	p := Part{File: c.file, What: "entry", entry: entryFor(true, c.full...), outdated: []entry{entryFor(false)}, lean: entryFor(true, "--lean")}
+	full := Part{File: c.file, What: "entry", entry: entryFor(false, c.full...), outdated: []entry{entryFor(true)}, grammar: c.serverGrammar}
+	thin := Part{File: c.file, What: "entry", entry: entryFor(false, "--lean"), outdated: full.forms(), grammar: c.serverGrammar}
+	if now, isJSON := thin.entry.(jsonEntry); isJSON { // as it was before it had the client load and allow the tools
+		now.members = slices.DeleteFunc(slices.Clone(now.members), func(m string) bool { return strings.HasSuffix(m, ": true") })
+		thin.outdated = append(thin.outdated, now)
+	}
 	if lean {
-		p.entry, p.outdated = p.lean, append(p.outdated, p.entry)
+		return thin
 	}
-	return p
+	full.lean = &thin
+	return full
+}
+
+// Basics are the parts without which the client cannot use Baton: [Client.Server], and any permissions that
+// its entry does not give. read is as for [Client.Instructions].
+func (c Client) Basics(lean bool, read func(file string) []byte) []Part {
+	file, _, _ := c.Server(lean).Install(read(c.file)) // installing it says what is wrong
+	if c.permissions == nil || c.trustsLean && c.Server(true).entry.isIn(file) {
+		return []Part{c.Server(lean)}
+	}
+	return []Part{c.Server(lean), {File: c.settings, What: "permissions", entry: c.permissions, grammar: c.grammar}}
 }
 
 // Needs lists the variables that the client keeps from a server unless its entry names them.
@@ -105,19 +166,7 @@ func (c Client) Needs() []string {
 	return slices.DeleteFunc(slices.Clone(needed), func(name string) bool { return !strings.Contains(c.Server(false).Example(), `"`+name+`"`) })
 }
 
-// Hooks are the parts that keep an agent on track.
-func (c Client) Hooks() []Part {
-	return []Part{
-		{File: c.hookFile, What: "hooks", entry: c.hooks},
-		{File: c.instructions, What: "instructions", entry: block{"<!-- baton: begin -->", "<!-- baton: end -->", instructions}},
-	}
+// Hooks is the part that keeps an agent on track. It goes with [Client.Instructions].
+func (c Client) Hooks() Part {
+	return Part{File: c.settings, What: "hooks", entry: c.hooks, grammar: c.grammar}
 }
-
-const instructions = `## Tasks
-
-This project's tasks are kept in Baton. Use its MCP tools, and don't edit or stage ` + "`.tasks/`" + `.
-
-- Call recall_context when you start, and after your context has been compacted.
-- Take work with task_pull, and file what else you find with task_create.
-- Before you stop, commit your code and call task_update: done, or a note of where you are.
-`

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-var tomlTable = all()[1].Server(false).Example()
+var tomlTable = All()[1].Server(false).Example()
 
 func find(t *testing.T, name string) Part {
 	t.Helper()
@@ -16,6 +16,12 @@ func find(t *testing.T, name string) Part {
 		t.Fatal(err)
 	}
 	return c.Server(false)
+}
+
+func partsOf(c Client) []Part {
+	none := func(string) []byte { return nil }
+	instructions, _ := c.Instructions(none)
+	return append(c.Basics(false, none), c.Server(true), c.Hooks(), instructions)
 }
 
 func TestInstallKeepsAllElse(t *testing.T) {
@@ -27,8 +33,8 @@ func TestInstallKeepsAllElse(t *testing.T) {
 		{"blank", "Claude", " \n", alone},
 		{"empty object", "claude", "{}\n", alone},
 		{"byte order mark and CRLF", "claude", "\ufeff{\r\n}\r\n", "\ufeff" + crlf(alone)},
-		{"other settings", "claude", "{\n  \"z\": 1.50, /* why */\n  \"a\": \"\\u00e9\" // last\n}", "{\n  \"z\": 1.50, /* why */\n  \"a\": \"\\u00e9\", // last\n  \"mcpServers\": {\n    " + entry + "\n  }\n}"},
-		{"trailing comma", "claude", "{\n  \"mcpServers\": {\n    \"db\": {},\n    // \"baton\": {}\n  },\n}", "{\n  \"mcpServers\": {\n    \"db\": {},\n    // \"baton\": {}\n    " + entry + ",\n  },\n}"},
+		{"other settings", "copilot", "{\n  \"z\": 1.50, /* why */\n  \"a\": \"\\u00e9\" // last\n}", "{\n  \"z\": 1.50, /* why */\n  \"a\": \"\\u00e9\", // last\n  \"mcpServers\": {\n    " + entry + "\n  }\n}"},
+		{"trailing comma", "copilot", "{\n  \"mcpServers\": {\n    \"db\": {},\n    // \"baton\": {}\n  },\n}", "{\n  \"mcpServers\": {\n    \"db\": {},\n    // \"baton\": {}\n    " + entry + ",\n  },\n}"},
 		{"the user's own entry", "claude", `{"mcpServers":{"baton":{"command":"/opt/baton"}}}`, `{"mcpServers":{"baton":{"command":"/opt/baton"}}}`},
 		{"no TOML file", "codex", "", tomlTable},
 		{"other tables", "codex", "# Ours\r\nmodel = 'm'\r\n[mcp_servers.db]\r\ncommand = 'db' # last", crlf("# Ours\nmodel = 'm'\n[mcp_servers.db]\ncommand = 'db' # last\n" + tomlTable)},
@@ -52,6 +58,9 @@ func TestInstallRefusesWhatItCannotRead(t *testing.T) {
 	for _, c := range []struct{ client, old, why string }{
 		{"claude", "{\n\"a\": }", "line 2"},
 		{"claude", "[]", "JSON object"},
+		{"claude", "{} // ours\n", "a comment, for which the client rejects"},
+		{"claude", "{\n\"a\": [1,]}", "line 2 ends a list with a comma"},
+		{"gemini", `{"a": 1, /* ours */}`, "with a comma"},
 		{"claude", `{"mcpServers": []}`, "not an object"},
 		{"claude", "\xff\xfe{\x00}\x00", "UTF-8"},
 		{"codex", "a = 1\nb = \n", "line 2"},
@@ -64,8 +73,8 @@ func TestInstallRefusesWhatItCannotRead(t *testing.T) {
 }
 
 func TestNewFilesAreStrictJSON(t *testing.T) {
-	for _, c := range all() {
-		for _, p := range append(c.Hooks(), c.Server(true)) {
+	for _, c := range All() {
+		for _, p := range partsOf(c) {
 			if strings.HasSuffix(p.File, ".json") && !json.Valid([]byte(p.Example())) {
 				t.Errorf("%s:\n%s", p.File, p.Example())
 			}
@@ -77,7 +86,7 @@ func TestRemoveKeepsAllElse(t *testing.T) {
 	for _, c := range []struct{ name, client, file string }{
 		{"no file", "claude", ""},
 		{"no TOML file", "codex", ""},
-		{"other settings", "claude", "\ufeff{\n  \"z\": 1.50, /* why */\n  \"a\": \"b\" // last\n}"},
+		{"other settings", "copilot", "\ufeff{\n  \"z\": 1.50, /* why */\n  \"a\": \"b\" // last\n}"},
 		{"other servers", "vscode", "{\r\n  \"servers\": {\r\n    \"db\": {},\r\n    // \"baton\": {}\r\n  },\r\n}"},
 		{"other tables", "codex", "# Ours\nmodel = 'm'\n[mcp_servers.batons]\ncommand = 'db' # last\n"},
 	} {
@@ -110,9 +119,12 @@ func TestEveryPartComesOutAsItWentIn(t *testing.T) {
 		".md":   {"", "# Ours", "# Ours\r\n", "Ours\n\n\n"},
 		".js":   {""},
 	}
-	for _, c := range all() {
-		for _, p := range append(c.Hooks(), c.Server(true), c.Server(false)) {
+	for _, c := range All() {
+		for _, p := range partsOf(c) {
 			for _, file := range files[path.Ext(p.File)] {
+				if p.grammar.check([]byte(strings.TrimPrefix(file, byteOrderMark))) != nil {
+					continue
+				}
 				with, changed, err := p.Install([]byte(file))
 				_, again, _ := p.Install(with)
 				got, removed, removeErr := p.Remove(with)
@@ -126,7 +138,7 @@ func TestEveryPartComesOutAsItWentIn(t *testing.T) {
 
 func TestOnlyBatonsOwnEntryIsBroughtUpToDate(t *testing.T) {
 	const released = "[mcp_servers.baton]\ncommand = \"baton\"\nargs = [\"mcp\"]\nenv_vars = [\"SSH_AUTH_SOCK\"]\n"
-	codex := all()[1]
+	codex := All()[1]
 	full, lean := codex.Server(false), codex.Server(true)
 	for _, c := range []struct {
 		part      Part
@@ -137,6 +149,55 @@ func TestOnlyBatonsOwnEntryIsBroughtUpToDate(t *testing.T) {
 	} {
 		if got, _, err := c.part.Install([]byte(c.old)); string(got) != c.want || err != nil {
 			t.Errorf("%q became %q, %v", c.old, got, err)
+		}
+	}
+}
+
+func TestALeanEntryOfTheLastReleaseStaysLean(t *testing.T) {
+	const released = `{"mcpServers": {"baton": {"type": "stdio", "command": "baton", "args": ["mcp", "--lean"]}}}`
+	claude := All()[0]
+	if got, _, err := claude.Server(false).Install([]byte(released)); string(got) != claude.Server(true).Example() || err != nil {
+		t.Errorf("it became %q, %v", got, err)
+	}
+}
+
+func TestInstructionsGoWhereTheClientReadsTheProjectsOwn(t *testing.T) {
+	onlyBatons := instructionsIn("").Example()
+	for _, c := range []struct {
+		client string
+		files  map[string]string
+		want   string
+	}{
+		{"claude", nil, "AGENTS.md"},
+		{"claude", map[string]string{"AGENTS.md": "Ours"}, "AGENTS.md"},
+		{"claude", map[string]string{"AGENTS.md": "Ours", "CLAUDE.md": "Ours"}, "CLAUDE.md"},
+		{"claude", map[string]string{"AGENTS.md": "Ours", ".claude/CLAUDE.md": "Ours"}, ".claude/CLAUDE.md"},
+		{"claude", map[string]string{"AGENTS.md": "Ours", "CLAUDE.md": "See @AGENTS.md.\n"}, "AGENTS.md"},
+		{"claude", map[string]string{"AGENTS.md": "Ours", "CLAUDE.md": onlyBatons}, "AGENTS.md"},
+		{"claude", map[string]string{"CLAUDE.md": onlyBatons}, "CLAUDE.md"},
+		{"opencode", map[string]string{"CLAUDE.md": "Ours"}, "CLAUDE.md"},
+		{"gemini", map[string]string{"AGENTS.md": "Ours"}, "GEMINI.md"},
+		{"gemini", map[string]string{"GEMINI.md": "@./AGENTS.md"}, "AGENTS.md"},
+		{"gemini", map[string]string{".gemini/settings.json": `{"context": {"fileName": "AGENTS.md"}}`}, "AGENTS.md"},
+	} {
+		client, _ := Find(c.client)
+		part, _ := client.Instructions(func(file string) []byte {
+			if text, ok := c.files[file]; ok {
+				return []byte(text)
+			}
+			return nil
+		})
+		if part.File != c.want {
+			t.Errorf("%s with %q: got %s, want %s", c.client, c.files, part.File, c.want)
+		}
+	}
+}
+
+func TestTheHookBeforeAToolAllowsOnlyBatonsHarmlessOnes(t *testing.T) {
+	copilot, _ := Find("copilot")
+	for tool, want := range map[string]string{"baton-task_pull": "allow", "baton-forget": "", "baton-x-run": "", "bash": "", "task_pull": ""} {
+		if got := copilot.BeforeTool(HookInput{Tool: tool}).Permission; got != want {
+			t.Errorf("%s: got %q, want %q", tool, got, want)
 		}
 	}
 }

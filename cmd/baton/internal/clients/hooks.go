@@ -1,113 +1,61 @@
 package clients
 
 import (
-	"bytes"
+	"cmp"
 	_ "embed"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
+	"baton/mcp"
 )
 
 //go:embed opencode.js
 var opencodePlugin string
 
-// jsonHooks is one element in the list of each of two events, under the key "hooks" of a JSON file.
-type jsonHooks struct {
-	client      string
-	start, stop string // the events
-	element     string // with %q for the command
-	versioned   bool   // the file needs "version": 1
+// The events of `baton hook`.
+const (
+	Start    = "start"    // a conversation begins, or goes on after compaction
+	Subagent = "subagent" // a subagent begins
+	Tool     = "tool"     // one of Baton's tools is about to be called
+	Stop     = "stop"     // an agent is about to stop
+)
+
+// hook has a client run `baton hook` with an event when its own event comes.
+type hook struct{ theirs, ours string }
+
+// The forms of a hook in a client's list. Each has a place for a matcher and one for the command.
+const (
+	groupedHook = `{%s"hooks": [{"type": "command", "command": %q}]}`
+	typedHook   = `{%s"type": "command", "command": %q}`
+	bareHook    = `{%s"command": %q}`
+)
+
+// hooksOf is some hooks of a client, in whose names for Baton's tools prefix comes first.
+func hooksOf(client, form, prefix string, hooks ...hook) jsonLists {
+	lists := jsonLists{key: "hooks", sign: "baton hook ", versioned: form == bareHook}
+	for _, h := range hooks {
+		command, matcher := "baton hook "+h.ours+" --client "+client, ""
+		if h.ours == Tool {
+			matcher = fmt.Sprintf(`"matcher": "%s.*", `, prefix)
+		}
+		// The user may have given the command a path, or the hook a time limit.
+		lists.elements = append(lists.elements, element{h.theirs, command, fmt.Sprintf(form, matcher, command)})
+	}
+	return lists
 }
 
-func groupedHooks(client, stop string) jsonHooks {
-	return jsonHooks{client, "SessionStart", stop, `{"hooks": [{"type": "command", "command": %q}]}`, false}
-}
-
-// commands has the command for each event.
-func (h jsonHooks) commands() [][2]string {
-	return [][2]string{{h.start, "baton hook start --client " + h.client}, {h.stop, "baton hook stop --client " + h.client}}
-}
-
-func (h jsonHooks) add(text []byte, eol string) ([]byte, error) {
-	root, top, l, err := openJSON(text, eol)
-	if err != nil {
-		return nil, err
+// allowed is the tools that can destroy nothing, in a client's list of those that need no approval.
+func allowed(key, list, prefix string) jsonLists {
+	lists := jsonLists{key: key, sign: `"` + prefix}
+	_, harmless := mcp.ToolNames()
+	for _, tool := range harmless {
+		name := `"` + prefix + tool + `"`
+		lists.elements = append(lists.elements, element{list, name, name})
 	}
-	if h.versioned && len(top.Members) == 0 {
-		l.add(top, 1, "version", hujson.Int(1))
-	}
-	events, err := childOf(l, top, 1, "hooks", &hujson.Object{})
-	changed := false
-	for i := 0; err == nil && i < len(h.commands()); i++ {
-		event, command := h.commands()[i][0], h.commands()[i][1]
-		var list *hujson.Array
-		if list, err = childOf(l, events, 2, event, &hujson.Array{}); err != nil || bytes.Contains(hujson.Value{Value: list}.Pack(), []byte(command)) {
-			continue // the user may have given it a path or a time limit
-		}
-		element, _ := hujson.Parse(fmt.Appendf(nil, h.element, command)) // it is Baton's own text
-		element.BeforeExtra, list.AfterExtra = l.opening(list.AfterExtra, len(list.Elements), 3)
-		if n := len(list.Elements); n > 0 && list.Elements[n-1].AfterExtra != nil {
-			element.AfterExtra = hujson.Extra{}
-		}
-		list.Elements, changed = append(list.Elements, element), true
-	}
-	if err != nil || !changed {
-		return nil, err
-	}
-	return root.Pack(), nil
-}
-
-func (h jsonHooks) remove(text []byte) ([]byte, error) {
-	root, top, err := parseObject(text)
-	if err != nil {
-		return nil, err
-	}
-	events, _ := member(top, "hooks").(*hujson.Object)
-	changed := false
-	for _, hook := range h.commands() {
-		list, ok := member(events, hook[0]).(*hujson.Array)
-		if !ok {
-			continue
-		}
-		i := slices.IndexFunc(list.Elements, func(v hujson.Value) bool { return sameJSON(v.Value, fmt.Sprintf(h.element, hook[1])) })
-		if i < 0 {
-			if bytes.Contains(hujson.Value{Value: list}.Pack(), []byte(hook[1])) {
-				return nil, fmt.Errorf("the hook %q has been edited; take it out by hand", hook[1])
-			}
-			continue
-		}
-		next := &list.AfterExtra
-		if i+1 < len(list.Elements) {
-			next = &list.Elements[i+1].BeforeExtra
-		}
-		keepComments(list.Elements[i].BeforeExtra, next)
-		if i > 0 && list.Elements[i-1].AfterExtra == nil {
-			list.Elements[i-1].AfterExtra = list.Elements[i].AfterExtra // a trailing comma stays
-		}
-		if list.Elements, changed = slices.Delete(list.Elements, i, i+1), true; len(list.Elements) == 0 && list.AfterExtra.IsStandard() {
-			removeMember(events, hook[0])
-		}
-	}
-	if !changed {
-		return nil, nil
-	}
-	dropIfEmpty(top, "hooks")
-	if h.versioned && len(top.Members) == 1 {
-		removeMember(top, "version")
-	}
-	return packRest(root, top), nil
-}
-
-// isIn leaves it to remove to tell an edited hook from the others.
-func (h jsonHooks) isIn(text []byte) bool { return bytes.Contains(text, []byte("baton hook ")) }
-
-func (h jsonHooks) hollow() string {
-	if h.versioned {
-		return `{"version": 1, "hooks": {}}` + "\n"
-	}
-	return "{}\n"
+	return lists
 }
 
 // dialect is how a client wants a hook to answer.
@@ -115,26 +63,48 @@ type dialect uint8
 
 const (
 	commonDialect dialect = iota
+	claudeDialect
+	copilotDialect
 	cursorDialect
-	vscodeDialect
 )
+
+// Arguments are those of a tool's call, by name.
+type Arguments map[string]json.RawMessage
 
 // HookInput is what clients tell a hook, as far as Baton needs it.
 type HookInput struct {
-	Dir string `json:"cwd"`
-	// Reminded and Loops say that the agent is only still working because a hook told it to.
-	Reminded bool `json:"stop_hook_active"`
-	Loops    int  `json:"loop_count"`
+	Event   string `json:"hook_event_name"`
+	Dir     string `json:"cwd"`
+	Session string `json:"session_id"`
+	// Chat is Cursor's name for the session, and Subagent is set within one.
+	Chat     string `json:"conversation_id"`
+	Subagent string `json:"agent_id"`
+
+	Tool      string    `json:"tool_name"`
+	Arguments Arguments `json:"tool_input"`
+
+	// Continued and Loops say that the agent is only still working because a hook told it to.
+	Continued bool `json:"stop_hook_active"`
+	Loops     int  `json:"loop_count"`
 	// Status is Cursor's, and tells a stop from an abort.
 	Status string `json:"status"`
 }
 
-// MayRemind reports whether the agent has stopped by itself, and has not just been reminded.
-func (in HookInput) MayRemind() bool {
-	return !in.Reminded && in.Loops == 0 && (in.Status == "" || strings.EqualFold(in.Status, "completed"))
+// Conversation is the id of the conversation that the hook is for. A subagent has one of its own.
+func (in HookInput) Conversation() string { return cmp.Or(in.Subagent, in.Chat, in.Session) }
+
+// SubagentName is the name under which a subagent acts unless it gives one. It shares its parent's server, and
+// would otherwise be taken for its parent.
+func (in HookInput) SubagentName() string {
+	return "subagent-" + in.Subagent[max(0, len(in.Subagent)-6):]
 }
 
-// HookOutput is a hook's answer. Its zero value says nothing.
+// MayRemind reports whether the agent has stopped by itself, and has not just been reminded.
+func (in HookInput) MayRemind() bool {
+	return !in.Continued && in.Loops == 0 && (in.Status == "" || strings.EqualFold(in.Status, "completed"))
+}
+
+// HookOutput is a hook's answer. Its zero value says nothing. Each field is read by some clients only.
 type HookOutput struct {
 	Decision string      `json:"decision,omitempty"`
 	Reason   string      `json:"reason,omitempty"`
@@ -142,26 +112,69 @@ type HookOutput struct {
 	Event    string      `json:"hookEventName,omitempty"`
 	Context  string      `json:"additionalContext,omitempty"`
 
+	Arguments        Arguments `json:"tool_input,omitempty"`
+	ClaudeArguments  Arguments `json:"updatedInput,omitempty"`
+	CopilotArguments Arguments `json:"modifiedArgs,omitempty"`
+	Permission       string    `json:"permissionDecision,omitempty"`
+
 	CursorContext string `json:"additional_context,omitempty"`
 	FollowUp      string `json:"followup_message,omitempty"`
 }
 
-// AtStart is the answer that adds text to the agent's context.
-func (c Client) AtStart(text string) HookOutput {
-	if c.dialect == cursorDialect {
+// AtStart is the answer that adds text to the context of an agent or a subagent.
+func (c Client) AtStart(in HookInput, text string) HookOutput {
+	specific := &HookOutput{Event: cmp.Or(in.Event, "SessionStart"), Context: text}
+	switch c.dialect {
+	case cursorDialect:
 		return HookOutput{CursorContext: text}
+	case copilotDialect: // which is at the top, but for older versions of VS Code
+		return HookOutput{Context: text, Specific: specific}
+	default:
+		return HookOutput{Specific: specific}
 	}
-	return HookOutput{Specific: &HookOutput{Event: "SessionStart", Context: text}}
 }
 
 // AtStop is the answer that has the agent read text before it stops.
-func (c Client) AtStop(text string) HookOutput {
+func (c Client) AtStop(in HookInput, text string) HookOutput {
 	switch c.dialect {
 	case cursorDialect:
 		return HookOutput{FollowUp: text}
-	case vscodeDialect:
-		return HookOutput{Specific: &HookOutput{Event: "Stop", Decision: "block", Reason: text}}
+	case claudeDialect: // which shows a block as a problem
+		return HookOutput{Specific: &HookOutput{Event: cmp.Or(in.Event, "Stop"), Context: text}}
+	case copilotDialect:
+		return HookOutput{Decision: "block", Reason: text, Specific: &HookOutput{Event: "Stop", Decision: "block", Reason: text}}
 	default:
 		return HookOutput{Decision: "block", Reason: text}
+	}
+}
+
+// BeforeTool is the answer that adds to a call of one of Baton's tools what only the client knows: which
+// conversation makes it, and in which folder. It says nothing of any other tool.
+func (c Client) BeforeTool(in HookInput) HookOutput {
+	tools, harmless := mcp.ToolNames()
+	tool, isOurs := strings.CutPrefix(in.Tool, c.toolPrefix)
+	if !isOurs || !slices.Contains(tools, tool) {
+		return HookOutput{}
+	}
+	arguments := Arguments{}
+	maps.Copy(arguments, in.Arguments)
+	set := func(name, value string) { arguments[name], _ = json.Marshal(value) } // a text cannot fail
+	set("conversation", in.Conversation())
+	set("directory", in.Dir)
+	var agent string
+	_ = json.Unmarshal(arguments["agent"], &agent) // what is no text is no name
+	if agent == "" && in.Subagent != "" {
+		set("agent", in.SubagentName())
+	}
+	switch c.dialect {
+	case claudeDialect:
+		return HookOutput{Specific: &HookOutput{Event: "PreToolUse", ClaudeArguments: arguments}}
+	case copilotDialect: // whose project files have no list of allowed tools
+		if slices.Contains(harmless, tool) {
+			return HookOutput{CopilotArguments: arguments, Permission: "allow"}
+		}
+		return HookOutput{CopilotArguments: arguments}
+	default:
+		return HookOutput{Specific: &HookOutput{Event: "BeforeTool", Arguments: arguments}}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,9 +16,11 @@ import (
 type jsonEntry struct {
 	key     string
 	members []string
+	// schema, if set, is the "$schema" of a new file, which the client would otherwise add.
+	schema string
 }
 
-func inJSON(key string, members ...string) jsonEntry { return jsonEntry{key, members} }
+func inJSON(key string, members ...string) jsonEntry { return jsonEntry{key: key, members: members} }
 
 func parseObject(text []byte) (hujson.Value, *hujson.Object, error) {
 	root, err := hujson.Parse(text)
@@ -59,15 +62,14 @@ func (e jsonEntry) add(text []byte, eol string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.schema != "" && len(top.Members) == 0 {
+		l.add(top, 1, "$schema", hujson.String(e.schema))
+	}
 	servers, err := childOf(l, top, 1, e.key, &hujson.Object{})
 	if err != nil || member(servers, "baton") != nil {
 		return nil, err
 	}
-	entry, err := hujson.Parse([]byte("{" + l.line(3) + strings.Join(e.members, ","+l.line(3)) + l.line(2) + "}"))
-	if err != nil {
-		return nil, err
-	}
-	l.add(servers, 2, "baton", entry.Value)
+	l.add(servers, 2, "baton", l.format("{"+strings.Join(e.members, ",")+"}", 2))
 	return root.Pack(), nil
 }
 
@@ -93,6 +95,9 @@ func (e jsonEntry) remove(text []byte) ([]byte, error) {
 	}
 	removeMember(servers, "baton")
 	dropIfEmpty(top, e.key)
+	if e.schema != "" && len(top.Members) == 1 {
+		removeMember(top, "$schema")
+	}
 	return packRest(root, top), nil
 }
 
@@ -164,6 +169,18 @@ func indentOf(top *hujson.Object) string {
 
 func (l layout) line(depth int) string { return l.eol + strings.Repeat(l.indent, depth) }
 
+// format lays out a value of Baton's own that starts at depth, as Prettier would: one member to a line, and a short
+// list of words on one.
+func (l layout) format(text string, depth int) hujson.ValueTrimmed {
+	var indented bytes.Buffer
+	_ = json.Indent(&indented, []byte(text), strings.Repeat(l.indent, depth), l.indent) // it is valid
+	text = regexp.MustCompile(`\[[^{\[\]]*(\$\{\w+\}[^{\[\]]*)*\]`).ReplaceAllStringFunc(indented.String(), func(list string) string {
+		return "[" + strings.Join(strings.Fields(strings.Trim(list, "[]")), " ") + "]"
+	})
+	value, _ := hujson.Parse([]byte(strings.ReplaceAll(text, "\n", l.eol)))
+	return value.Value
+}
+
 // add appends a member at depth, below the comments that end obj.
 func (l layout) add(obj *hujson.Object, depth int, name string, value hujson.ValueTrimmed) {
 	m := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(name)}, Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value}}
@@ -182,4 +199,36 @@ func (l layout) opening(end hujson.Extra, count, depth int) (before, after hujso
 		after = hujson.Extra(l.line(depth - 1))
 	}
 	return hujson.Extra(string(comments) + l.line(depth)), after
+}
+
+// grammar is how much beyond JSON a client reads. It passes over a file that has more, and mostly says nothing.
+type grammar uint8
+
+const (
+	anyGrammar grammar = iota
+	noTrailingCommas
+	strictJSON
+)
+
+// check returns an error if the client would reject a file that Baton can read.
+func (g grammar) check(text []byte) error {
+	root, err := hujson.Parse(text)
+	if g == anyGrammar || err != nil {
+		return nil
+	}
+	for v := range root.All() {
+		var last *hujson.Value
+		if obj, ok := v.Value.(*hujson.Object); ok && len(obj.Members) > 0 {
+			last = &obj.Members[len(obj.Members)-1].Value
+		} else if list, ok := v.Value.(*hujson.Array); ok && len(list.Elements) > 0 {
+			last = &list.Elements[len(list.Elements)-1]
+		}
+		if last != nil && last.AfterExtra != nil {
+			return fmt.Errorf("line %d ends a list with a comma, for which the client rejects the whole file", 1+bytes.Count(text[:last.EndOffset], []byte("\n")))
+		}
+	}
+	if g == strictJSON && !root.IsStandard() {
+		return errors.New("it has a comment, for which the client rejects the whole file")
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package clients
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -14,15 +15,19 @@ import (
 type Part struct {
 	// File is from the top of the repository.
 	File string
-	// What is "entry", "hooks" or "instructions".
+	// What is "entry", "permissions", "hooks" or "instructions".
 	What string
 
 	entry entry
 	// outdated are other forms that Baton has written, which entry replaces.
 	outdated []entry
-	// lean is a form that Baton writes when asked, and that entry does not replace.
-	lean entry
+	// lean is the part that takes this one's place in a file which has one of its forms.
+	lean    *Part
+	grammar grammar
 }
+
+// forms lists what Baton may have written for p.
+func (p Part) forms() []entry { return append([]entry{p.entry}, p.outdated...) }
 
 // entry is Baton's part of one kind of file.
 type entry interface {
@@ -44,6 +49,12 @@ func (p Part) Install(old []byte) (data []byte, changed bool, err error) {
 		return nil, false, errors.New("it is not UTF-8 text")
 	}
 	text := bytes.TrimPrefix(old, []byte(byteOrderMark))
+	if err := p.grammar.check(text); err != nil {
+		return old, false, err
+	}
+	if p.lean != nil && written(text, p.forms()) == nil && written(text, p.lean.forms()) != nil {
+		return p.lean.Install(old)
+	}
 	mark, eol := old[:len(old)-len(text)], "\n"
 	if bytes.Contains(text, []byte("\r\n")) {
 		eol = "\r\n"
@@ -63,7 +74,7 @@ func (p Part) Install(old []byte) (data []byte, changed bool, err error) {
 // written returns the one of forms that text has, or nil.
 func written(text []byte, forms []entry) entry {
 	for _, form := range forms {
-		if form != nil && form.isIn(text) {
+		if form.isIn(text) {
 			return form
 		}
 	}
@@ -80,7 +91,7 @@ func (p Part) Remove(old []byte) (data []byte, changed bool, err error) {
 	switch {
 	case err != nil || rest == nil:
 		return old, false, err
-	case written(text, append([]entry{p.entry, p.lean}, p.outdated...)) == nil:
+	case written(text, slices.Concat(p.forms(), cmp.Or(p.lean, &p).forms())) == nil:
 		return old, false, fmt.Errorf("somebody has edited Baton's %s; take that out by hand", p.What)
 	case len(bytes.TrimSpace(rest)) == 0:
 		return nil, true, nil

@@ -15,10 +15,10 @@ import (
 // tomlEntry is Baton's table in Codex's file.
 type tomlEntry struct{ table string }
 
-func inTOML(args []string, environment bool) entry {
-	names := needed[:1]
-	if environment {
-		names = needed
+func inTOML(args []string, first bool) entry {
+	names := needed
+	if first {
+		names = needed[:1]
 	}
 	return tomlEntry{"[mcp_servers.baton]\ncommand = \"baton\"\nargs = " + quoted(args) + "\nenv_vars = " + quoted(names) + "\n"}
 }

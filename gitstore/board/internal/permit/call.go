@@ -24,6 +24,11 @@ type Call struct {
 	// Worktree is the path or branch of one of the clone's worktrees. It is
 	// remembered for Agent.
 	Worktree string
+	// Directory is where the agent's client says that it works now. If that is in another worktree of the clone,
+	// the call goes there, unless it has a Worktree.
+	Directory string
+	// Conversation is the client's id of the conversation that makes the call.
+	Conversation string
 	// Project narrows the call to one declared project, and files new tasks in it.
 	Project string
 	// Capability is a mount capability for Project.
@@ -49,6 +54,7 @@ type Verifier func(token string) (access.Grant, error)
 // Check returns the permit of a call that needs the given scopes. Its agent is "" if the call names none.
 func Check(call Call, need access.Scopes, verify Verifier) (p *Permit, err error) {
 	p = &Permit{Caller: call.Caller, Prefixes: call.Prefixes, Relative: call.RelativeDates, AllowSecret: call.AllowSecret, Command: call.Command}
+	p.Conversation = phrase.Clip(call.Conversation, 200)
 	if err := cmp.Or(p.mount(strings.TrimSpace(call.Project), call.Capability, verify), p.Require(need)); err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ type Permit struct {
 	Project                                  string         // "" for the whole board
 	Zone                                     *time.Location // nil: the board's
 	Prefixes, Relative, AllowSecret, Command bool           // as in the Call
+	Conversation                             string         // as in the Call
 	// Placed is set when the agent chose its worktree, now or earlier.
 	Placed bool
 }

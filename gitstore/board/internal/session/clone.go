@@ -121,6 +121,25 @@ func (c *Clone) route(asked, agent string) (at *checkout, placed bool, err error
 	return at, true, nil
 }
 
+// follow returns the other worktree of the clone that has the folder dir, which may be "". If there is none, it returns otherwise.
+func (c *Clone) follow(dir string, otherwise *checkout) (*checkout, error) {
+	if dir == "" {
+		return otherwise, nil
+	}
+	trees, _ := c.home.Worktrees() // without them, the call stays where it is
+	dir, _ = filepath.EvalSymlinks(dir)
+	root := ""
+	for _, w := range trees { // one worktree may lie inside another
+		if rel, err := filepath.Rel(w.Root, dir); err == nil && filepath.IsLocal(rel) && len(w.Root) > len(root) {
+			root = w.Root
+		}
+	}
+	if root == "" || c.home.IsAt(root) {
+		return otherwise, nil
+	}
+	return c.findCheckout(root)
+}
+
 func (c *Clone) findCheckout(asked string) (*checkout, error) {
 	trees, err := c.home.Worktrees()
 	if err != nil {

@@ -25,7 +25,7 @@ func (s *Session) PersonName() string { return permit.PersonName(cmp.Or(s.checko
 
 // ownName is the name of an agent that gives none. A server keeps the first that no other running server has.
 func (s *Session) ownName() string {
-	first := s.FallbackName(s.Root(), 1)
+	first := s.FallbackName(s.nameRoot, 1)
 	if !s.opts.Watch {
 		return first
 	}
@@ -33,7 +33,7 @@ func (s *Session) ownName() string {
 	defer s.mu.Unlock()
 	dir := filepath.Join(s.home.StateDir(), "names")
 	for n := 1; s.names[first] == ""; n++ {
-		name := s.FallbackName(s.Root(), n)
+		name := s.FallbackName(s.nameRoot, n)
 		lock := inherit.Flock(filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(name)))[:16]))
 		// Where nothing can be written, nothing can be held either.
 		if free, err := lock.TryLock(); free || err != nil {

@@ -26,6 +26,8 @@ type Session struct {
 	Unsaved error
 
 	checkout *checkout
+	// nameRoot is the worktree after which an agent without a name is called. It keeps that name when its client moves.
+	nameRoot string
 	// unproven is set when the connection is confined to a project, has no token, and may give any name.
 	unproven bool
 	// offer is set while a change is being agreed with the remote.
@@ -55,6 +57,12 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 			err = answer.Errorf(answer.Invalid, "worktree", "there is no such worktree, or the one chosen earlier is gone; pass the path or branch of yours as worktree")
 		}
 		return nil, err
+	}
+	s.nameRoot = s.Root()
+	if call.Worktree == "" && s.Caller.Token == "" {
+		if s.checkout, err = c.follow(call.Directory, s.checkout); err != nil {
+			return nil, err
+		}
 	}
 	s.unnamed = s.Agent == "" || s.Agent == s.Caller.Token
 	if s.Person {
@@ -90,7 +98,10 @@ func (s *Session) heartbeat() {
 		}
 		a.Checkout, a.Project, a.Token = root, s.Caller.Project, s.Caller.Token
 		if s.Placed {
-			a.Chosen = root
+			a.Chosen = s.nameRoot
+		}
+		if s.writes && (s.Conversation != "" || !s.Command) {
+			a.Conversation = s.Conversation
 		}
 		a.Servers = s.serversOf(a)
 		if s.Caller.Attached {
@@ -100,7 +111,8 @@ func (s *Session) heartbeat() {
 	}
 	old := s.Live.Presence.Read().Agents[s.Agent]
 	next := seen(old)
-	samePlace := next.Checkout == old.Checkout && next.Chosen == old.Chosen && next.Project == old.Project && next.Token == old.Token && slices.Equal(next.Servers, old.Servers)
+	samePlace := next.Checkout == old.Checkout && next.Chosen == old.Chosen && next.Project == old.Project && next.Token == old.Token &&
+		next.Conversation == old.Conversation && slices.Equal(next.Servers, old.Servers)
 	if samePlace && now.Sub(old.Heard).Abs() < heartbeatEvery {
 		return
 	}

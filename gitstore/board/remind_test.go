@@ -1,0 +1,89 @@
+package board_test
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"baton/gitstore/board"
+)
+
+func (d *desk) reminds(conversation string, want ...string) {
+	d.t.Helper()
+	call := owner()
+	call.Conversation = conversation
+	var ids []string
+	for _, it := range ok(d.Remind(d.t.Context(), call))(d.t) {
+		ids = append(ids, it.ID)
+	}
+	equalList(d.t, "reminded of", ids, want...)
+}
+
+// work changes a file at the desk's own time, and lets a minute pass on either side.
+func (d *desk) work(file string) {
+	d.t.Helper()
+	d.clock.advance(time.Minute)
+	d.Write(file, d.clock.now().String())
+	if err := os.Chtimes(d.Path(file), time.Time{}, d.clock.now()); err != nil {
+		d.t.Fatal(err)
+	}
+	d.clock.advance(time.Minute)
+}
+
+func TestOnlyTheHoldersConversationIsRemindedOnceOfWorkWithoutANote(t *testing.T) {
+	d := newDesk(t)
+	d.work("README.md")
+	id, ada := d.add("A"), as("ada")
+	ada.Conversation = "one"
+	note := func() {
+		ok(d.Update(t.Context(), ada, board.UpdateRequest{ID: id, Fields: board.Fields{Note: d.clock.now().String()}}))(t)
+	}
+	ok(d.Pull(t.Context(), ada, board.PullRequest{}))(t)
+	d.work("new/file.go")
+	d.reminds("two")
+	d.reminds("one", id)
+	d.reminds("one")
+
+	note()
+	d.reminds("one")
+	d.Commit("The work that the note is about")
+	d.reminds("one")
+
+	d.work("new/file.go")
+	d.Commit("More work")
+	d.reminds("two")
+	d.reminds("one", id)
+}
+
+func TestWhereTheClientNamesNoConversationOneThatBeganLaterIsNotReminded(t *testing.T) {
+	d := newDesk(t)
+	id := d.add("A")
+	begin := func(conversation string) {
+		call := owner()
+		call.Conversation = conversation
+		d.clock.advance(time.Minute)
+		if err := d.BeginConversation(call); err != nil {
+			t.Fatal(err)
+		}
+	}
+	begin("one")
+	d.pull("ada")
+	begin("two")
+	begin("one") // after compaction
+	d.reminds("two")
+	d.reminds("one", id)
+}
+
+func TestACallFollowsItsClientIntoAWorktreeAndKeepsItsName(t *testing.T) {
+	d := newDesk(t)
+	id := d.add("A")
+	inner, call := d.branch("inner"), as("")
+	name := ok(d.Pull(t.Context(), call, board.PullRequest{}))(t).Item.Owner
+	inner.Write("sub/file", "")
+	for dir, branch := range map[string]string{inner.Path("sub"): "inner", d.Dir: "main", t.TempDir(): "main"} {
+		call.Directory = dir
+		res := ok(d.Update(t.Context(), call, board.UpdateRequest{ID: id, Fields: board.Fields{Note: dir}}))(t)
+		equal(t, "the branch for "+dir, res.Branch, branch)
+		equal(t, "the note's author", res.Item.Notes[len(res.Item.Notes)-1].By, name)
+	}
+}
