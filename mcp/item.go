@@ -61,7 +61,7 @@ func spellTask(t wire.Task) wire.Task {
 		own.Description = &t.Description
 	}
 	return t.With(own, "id", "title", "status", "owner", "reason", "done_by", "priority", "depends_on", "paths",
-		"description", "notes", "created_at", "created_by", "updated_at", "lease", "receipt", "receipts")
+		"description", "notes", "created_at", "created_by", "updated_at", "lease", "receipt", "receipts", "source_marks")
 }
 
 func wholeTask(it board.Item) wire.Task { return spellTask(wire.NewTask(it)) }

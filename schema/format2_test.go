@@ -37,7 +37,7 @@ func format2Tasks() map[string]*Task {
 		},
 		"fix-login": {ID: "fix-login", Title: "Fix login", State: State{Status: Open}, Notes: []Note{{Text: "Only on Safari."}}, Version: 1},
 		"k3v9x2ma": {
-			ID: "k3v9x2ma", Title: "Accept both keys", DeferUntil: Due{at("2026-09-01T00:00:00Z"), DueDate}, Assignee: "ada", DiscoveredFrom: "r7c2m9qd",
+			ID: "k3v9x2ma", Title: "Accept both keys", DeferUntil: Due{at("2026-09-01T00:00:00Z"), DueDate}, Assignee: "ada", DiscoveredFrom: "r7c2m9qd", SourceMarks: "status=27dac7 title=43db7a",
 			State:    State{Status: Done, Since: at("2026-08-24T11:00:00Z"), DoneBy: "lead", Resolution: Duplicate, DuplicateOf: "r7c2m9qd"},
 			Criteria: []string{"Old tokens verify, for a day", "The key is not in the log"}, Met: []string{"The key is not in the log"},
 			Version: 2, CreatedAt: at("2026-08-24T10:30:00Z"), CreatedBy: "agent-1", UpdatedAt: at("2026-08-24T11:00:00Z"),

@@ -80,6 +80,9 @@ func mergeRanked(base, winner, loser *Task, lost []overruled) *Task {
 	if winner.Receipt == base.Receipt {
 		merged.Receipt = loser.Receipt
 	}
+	if winner.SourceMarks == base.SourceMarks {
+		merged.SourceMarks = loser.SourceMarks
+	}
 	kept, added := mergeSets(base.Receipts, winner.Receipts, loser.Receipts)
 	merged.Receipts = append(kept, added...)
 	merged.Notes = uniteNotes(winner.Notes, loser.Notes)

@@ -39,6 +39,8 @@ type Task struct {
 	UpdatedAt       time.Time
 	Receipt         Receipt   // of the creation
 	Receipts        []Receipt // of the latest other keyed changes
+	// SourceMarks has a hash of each field as its source last had it, by which an import tells who has changed one.
+	SourceMarks string
 
 	// Unclear has what the task's file says that could not be taken for sure. It is not itself
 	// stored. A task is not ready while it has one that is more than a Warning.
@@ -154,5 +156,6 @@ var Fields = []*Field{
 	{Key: "created_by", Of: func(t *Task) any { return &t.CreatedBy }},
 	{Key: "updated_at", role: bookkeeping, Of: func(t *Task) any { return &t.UpdatedAt }},
 	{Key: "receipt", role: bookkeeping, Of: func(t *Task) any { return (*string)(&t.Receipt) }},
+	{Key: "source_marks", role: bookkeeping, Of: func(t *Task) any { return &t.SourceMarks }},
 	{Key: "receipts", role: bookkeeping, Of: func(t *Task) any { return &t.Receipts }},
 }

@@ -26,7 +26,7 @@ func Texts(r Record) iter.Seq2[string, *string] {
 					texts = append(texts, &(*p)[i].Text, &(*p)[i].By)
 				}
 			}
-			isID := slices.Contains([]string{"id", "ids", "parent", "depends_on", "task", "receipt", "resolution", "duplicate_of", "discovered_from", "work_task", "comment_task"}, f.key)
+			isID := slices.Contains([]string{"id", "ids", "parent", "depends_on", "task", "receipt", "source_marks", "resolution", "duplicate_of", "discovered_from", "work_task", "comment_task"}, f.key)
 			for _, text := range texts {
 				if !isID && *text != "" && !yield(f.key, text) {
 					return

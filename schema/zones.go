@@ -26,7 +26,7 @@ const (
 
 var zoneByKey = func() map[string]Zones {
 	zones := map[string]Zones{
-		"created_at": firstFence, "receipt": firstFence, "created_by": secondFence,
+		"created_at": firstFence, "receipt": firstFence, "source_marks": firstFence, "created_by": secondFence,
 		"comments": CommentsZone, "comment_changes": CommentsZone, "commented_at": CommentsZone, "comment_receipts": CommentsZone, "comment_task": CommentsZone,
 		"met": HoldersZone, "work_changes": HoldersZone, "worked_at": HoldersZone, "work_receipts": HoldersZone, "work_task": HoldersZone,
 	}

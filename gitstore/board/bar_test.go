@@ -239,3 +239,39 @@ func TestAFinishByHandIsNotCheckedAndOneThatLandedOrWasImportedFailsNoCheck(t *t
 	other.shownAs(imported.ID, "not checked (imported)")
 	equalList(t, "problems of an import", other.doubts())
 }
+
+func TestAFinishThatIsAskedForMoreNeedsANewPass(t *testing.T) {
+	lead, id := withChecks(t)
+	ada := lead.branch("ada")
+	ada.pull("ada")
+	ada.verify(true)
+	ada.finish(id)
+	lead.steer(board.UpdateRequest{ID: id, AddCriteria: []string{"It is fast"}})
+	ada.retype(fileOf(id), ", It is fast", "")
+	ada.Commit("Tidy up")
+	lead.shownAs(id, "not checked")
+}
+
+func TestAPersonIsToldWhenAParentsHolderGivesUpAPart(t *testing.T) {
+	d := newDesk(t)
+	parent := d.add("Whole")
+	part := d.add("Hard part")
+	d.steer(board.UpdateRequest{ID: part, Fields: board.Fields{Parent: parent}})
+	d.set("ada", parent, "in_progress", "")
+	d.set("ada", part, "cancelled", "Too hard")
+	mentions(t, inbox(d, owner()), "I cancelled "+part)
+}
+
+func TestAFinishThatIsRecoveredWithoutItsCodeIsForced(t *testing.T) {
+	lead, id := withChecks(t)
+	ada := lead.branch("ada")
+	ada.pull("ada")
+	ada.Write("feature.go", "package feature\n")
+	ada.Commit("Work")
+	ada.verify(true)
+	ada.finish(id)
+	lead.Git("worktree", "remove", "--force", ada.Dir)
+	lead.Git("branch", "-qD", "ada")
+	lead.lost(board.RecoverRequest{IDs: []string{id}, Force: true})
+	lead.shownAs(id, "forced")
+}

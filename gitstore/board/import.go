@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,7 +11,9 @@ import (
 	"baton/gitstore/board/internal/change"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/importer"
+	"baton/gitstore/internal/history"
 	"baton/gitstore/internal/message"
+	"baton/gitstore/internal/record"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -31,8 +34,8 @@ type ImportReport struct {
 	importer.Report
 }
 
-// Import files a list's new items in one commit, all or nothing. It changes no
-// task that is already there. Only the repository's owner may import.
+// Import files a list's new items, and brings those that it filed earlier up to date, in one commit, all or
+// nothing. What was changed here, or is held, stays. Only the repository's owner may import.
 func (b *Board) Import(ctx context.Context, call Call, req ImportRequest) (ImportReport, error) {
 	err := requireOwner(call, "import")
 	if err != nil {
@@ -47,7 +50,7 @@ func (b *Board) Import(ctx context.Context, call Call, req ImportRequest) (Impor
 		if req.DryRun {
 			c.Files.DryRun()
 		}
-		plan := importer.Make(req.List, importTarget(c))
+		plan := importer.Make(req.List, importTarget(ctx, c))
 		res.Report = plan.Report
 		return cmp.Or(stageTasks(ctx, c, plan, req), stageRest(c, plan))
 	})
@@ -57,9 +60,10 @@ func (b *Board) Import(ctx context.Context, call Call, req ImportRequest) (Impor
 	return res, nil
 }
 
-func importTarget(c *change.Change) importer.Target {
+func importTarget(ctx context.Context, c *change.Change) importer.Target {
 	t := importer.Target{
 		Tasks: map[string]*schema.Task{}, Trashed: map[string]bool{}, Taken: c.Files.Taken, NewID: c.Files.NewID,
+		InFlight: map[string]bool{}, Absent: map[string]bool{}, First: firstCopies(ctx, c),
 		Root: c.Snap.Root(), Project: c.Project, Agent: c.Agent, Now: c.Now,
 	}
 	t.ReadPaths = func(paths []string) ([]string, error) { return view.ReadPaths(t.Root, paths) }
@@ -68,6 +72,8 @@ func importTarget(c *change.Change) importer.Target {
 		if e.Deleted {
 			t.Trashed[e.ID] = true
 		}
+		t.InFlight[e.ID] = e.Heads.Elsewhere || e.Heads.Bearer != nil && !e.Heads.Bearer.Own
+		t.Absent[e.ID] = e.Local == nil || e.Local.Trashed != e.Deleted
 	}
 	for r := range c.Snap.Memories() {
 		t.Memories = append(t.Memories, r.Memory)
@@ -76,6 +82,56 @@ func importTarget(c *change.Change) importer.Target {
 		t.Deletions = append(t.Deletions, r.Deletion)
 	}
 	return t
+}
+
+// firstCopies returns a function that finds a task as it was filed. A list's tasks share a few commits, so those
+// are asked before git is.
+func firstCopies(ctx context.Context, c *change.Change) func(id string) (*schema.Task, bool) {
+	var imports []*history.Revision
+	find := func(id string) *record.Record {
+		for _, rev := range imports {
+			if edit, _ := rev.Edit(id); edit.Old == nil && edit.New != nil { // what cannot be read shows nothing
+				return edit.New
+			}
+		}
+		return nil
+	}
+	return func(id string) (*schema.Task, bool) {
+		if find(id) == nil {
+			var oldest string
+			for rev, err := range c.Snap.History().Log(ctx, c.Snap.Head().Commit.String(), id, 0) {
+				if err == nil {
+					oldest = rev.Commit
+				}
+			}
+			if rev, err := c.Snap.History().Revision(ctx, oldest); err == nil {
+				imports = append(imports, rev)
+			}
+		}
+		if first := find(id); first != nil {
+			return first.Task, first.Trashed
+		}
+		return nil, false
+	}
+}
+
+func stageUpdate(c *change.Change, u *importer.Update) error {
+	e, _ := c.Entry(u.From.ID)
+	if u.Moves && e.Deleted {
+		if err := c.Restore(e.ID); err != nil {
+			return err
+		}
+	}
+	task, goes := u.Apply(c.Draft(e)), u.Moves && u.From.Deleted != nil
+	if u.Moves {
+		if err := c.Follow(e, task, u.From.State); err != nil {
+			return err
+		}
+	}
+	if err := c.Save(e, task); err != nil || !goes {
+		return err
+	}
+	return c.Files.Trash(e.ID)
 }
 
 func stageTasks(ctx context.Context, c *change.Change, plan *importer.Plan, req ImportRequest) error {
@@ -98,6 +154,15 @@ func stageTasks(ctx context.Context, c *change.Change, plan *importer.Plan, req 
 		if req.Progress != nil {
 			req.Progress(i+1, len(plan.Tasks))
 		}
+	}
+	for _, u := range plan.Updates {
+		if err := cmp.Or(ctx.Err(), stageUpdate(c, u)); err != nil {
+			return answer.Within(u.From.Name(), err)
+		}
+		m.Tasks = append(m.Tasks, u.From.ID)
+	}
+	if n := len(plan.Updates); n > 0 {
+		m.Subject += fmt.Sprintf(", and update %d", n)
 	}
 	c.Files.Describe(m)
 	return nil

@@ -7,12 +7,12 @@ import (
 	"baton/schema"
 )
 
-// breakCycles drops each new link that would close a cycle. Parents are settled
+// breakCycles drops each link of some arrivals that would close a cycle with the living tasks of a board. Parents are settled
 // first: a subtask that also depends on its parent keeps the parent.
-func (im *importer) breakCycles(oldIDs map[string]string) {
+func (im *importer) breakCycles(arrivals []*arrival, board map[string]*schema.Task) {
 	var living []*arrival
 	var starts []string
-	for _, a := range im.fresh {
+	for _, a := range arrivals {
 		if a.Parent == a.ID {
 			a.unlink(CyclicLink, "parent", a.OldID)
 			a.Parent = ""
@@ -29,13 +29,7 @@ func (im *importer) breakCycles(oldIDs map[string]string) {
 	for i, a := range living {
 		tasks[i] = &a.Task
 	}
-	parts := map[string][]string{}
-	for id := range im.board.Tasks {
-		if t := im.board.living(id); t != nil {
-			parts[t.Parent] = append(parts[t.Parent], id)
-		}
-	}
-	whole := graph.WaitsWith(im.board.living, func(id string) []string { return parts[id] }, tasks...)
+	whole := waitsIn(board, tasks)
 	knot := graph.NewKnots(whole.From, starts...).Found
 	if len(knot) == 0 {
 		return
@@ -62,7 +56,7 @@ func (im *importer) breakCycles(oldIDs map[string]string) {
 	cut := g.closing(holders, parents)
 	for _, a := range living {
 		if cut[[2]string{a.Parent, a.ID}] {
-			a.unlink(CyclicLink, "parent", oldIDs[a.Parent])
+			a.unlink(CyclicLink, "parent", im.oldIDs[a.Parent])
 			a.Parent = ""
 		} else if knot[a.ID] != 0 && knot[a.Parent] == knot[a.ID] {
 			g.fix(a.Parent, a.ID)
@@ -72,11 +66,19 @@ func (im *importer) breakCycles(oldIDs map[string]string) {
 	for _, a := range living {
 		a.DependsOn = slices.DeleteFunc(a.DependsOn, func(id string) bool {
 			if cut[[2]string{a.ID, id}] {
-				a.unlink(CyclicLink, "depends on", oldIDs[id])
+				a.unlink(CyclicLink, "depends on", im.oldIDs[id])
 			}
 			return cut[[2]string{a.ID, id}]
 		})
 	}
+}
+
+func waitsIn(board map[string]*schema.Task, changed []*schema.Task) graph.Waits {
+	parts := map[string][]string{}
+	for id, t := range board {
+		parts[t.Parent] = append(parts[t.Parent], id)
+	}
+	return graph.WaitsWith(func(id string) *schema.Task { return board[id] }, func(id string) []string { return parts[id] }, changed...)
 }
 
 // tangle holds the edges of a graph that must stay, in both directions.

@@ -21,8 +21,8 @@ import (
 // need the same time of creation, if the item has one. A link to an id that the list lacks finds a task from another
 // list of that format, if just one has the id and that list shares no id with this one.
 
-// An imported task's receipt records two things that no later edit changes: its
-// key is the title that the item had, and its request is the path of the list.
+// An imported task's receipt records two things that no edit here changes: its
+// key is the title that the item last had, and its request is the path of the list.
 // With the source and the time of creation, that tells what is already imported.
 // Ids alone cannot: two lists may use the same ones, and some lists have none.
 
@@ -180,10 +180,8 @@ func (im *importer) listName(n int) string {
 
 // identify gives each arrival the id of the task that it became earlier, or a new id and a receipt.
 func (im *importer) identify() {
-	marks := make([]mark, len(im.arrivals))
-	for i, a := range im.arrivals {
-		marks[i] = mark{a.source, titleHash(im.list.Format, a.Title), millis(a.CreatedAt)}
-	}
+	lists, own := im.earlierLists(), ""
+	marks := im.marksOfArrivals(lists)
 	recognise := func(l *earlierList, samePath bool) int {
 		im.lists = append(im.lists, l)
 		matches := l.match(im.arrivals, marks, clues[:])
@@ -191,15 +189,14 @@ func (im *importer) identify() {
 			return 0
 		}
 		for _, m := range matches {
-			a := im.arrivals[m.arrival]
-			a.ID, a.known = l.ids[m.task], true
-			if !m.by.title {
-				a.Remark(LeftAsItIs, "it is %s, and has a new title: %s", a.ID, a.Title)
+			// A number that has passed to other work must not bring along what was done under it.
+			task := im.board.Tasks[l.ids[m.task]]
+			if a := im.arrivals[m.arrival]; m.by.title || !im.list.Renumbers || task.Status == a.Status && !im.board.Trashed[task.ID] {
+				a.ID, a.known = task.ID, true
 			}
 		}
 		return len(matches)
 	}
-	lists, own := im.earlierLists(), ""
 	for n := 0; ; n++ {
 		name := im.listName(n)
 		l := lists[name]
@@ -221,9 +218,32 @@ func (im *importer) identify() {
 		im.report.Problems = append(im.report.Problems, Problem{Kind: Guessed, Detail: fmt.Sprintf(
 			"this looks like a copy of a list imported from another path, so %s counted as imported; if it is another list, import it with --separate", phrase.Plural(copied, "item"))})
 	}
-	for i, a := range im.arrivals {
-		if !a.known {
-			a.ID, a.Receipt = im.board.NewID(), schema.Receipt(marks[i].title+"."+own)
+	for _, a := range im.arrivals {
+		list := own
+		if a.known {
+			_, list, _ = strings.Cut(string(im.board.Tasks[a.ID].Receipt), ".")
+		} else {
+			a.ID = im.board.NewID()
+		}
+		a.Receipt = schema.Receipt(titleHash(im.list.Format, a.Title) + "." + list)
+	}
+}
+
+// marksOfArrivals gives each arrival its mark, or the one that it formerly had if a task of some lists has that.
+func (im *importer) marksOfArrivals(lists map[string]*earlierList) []mark {
+	stored, by := map[mark]bool{}, clue{source: true, title: true}
+	for _, l := range lists {
+		for _, m := range l.marks {
+			stored[by.of(m)] = true
 		}
 	}
+	marks := make([]mark, len(im.arrivals))
+	for i, a := range im.arrivals {
+		marks[i] = mark{a.source, titleHash(im.list.Format, a.Title), millis(a.CreatedAt)}
+		former := mark{im.sourceFor(a.Formerly.OldID), titleHash(im.list.Format, a.Formerly.Title), marks[i].created}
+		if stored[by.of(former)] && !stored[by.of(marks[i])] {
+			marks[i] = former
+		}
+	}
+	return marks
 }

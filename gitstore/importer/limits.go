@@ -11,7 +11,11 @@ import (
 	"baton/schema/phrase"
 )
 
-const untitled = "(no title)"
+const (
+	untitled = "(no title)"
+	// keptHeading begins the part of a description that has what no field could hold.
+	keptHeading = "## From "
+)
 
 // fit brings a within the limits. What a field has no room for moves to the
 // description, and what that has no room for to notes.
@@ -83,7 +87,7 @@ func (a *arrival) describeKept(format string) {
 	if !phrase.Blank(a.Description) {
 		text.WriteString(strings.TrimRight(a.Description, "\n") + "\n\n")
 	}
-	text.WriteString("## From " + format + "\n")
+	text.WriteString(keptHeading + format + "\n")
 	for _, k := range a.kept {
 		text.WriteString("\n- " + phrase.OneLine(k.key) + ": " + strings.ReplaceAll(strings.TrimSpace(k.value), "\n", "\n  "))
 	}

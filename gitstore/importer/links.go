@@ -104,18 +104,13 @@ func (t *targets) find(from *arrival, oldID string) string {
 // linkArrivals turns old ids into tasks' ids. A link that a board cannot hold is kept in the description.
 func (im *importer) linkArrivals() {
 	t := im.findTargets()
-	fresh, oldIDs := make(map[string]*arrival, len(im.fresh)), map[string]string{}
-	for _, a := range im.fresh {
-		fresh[a.ID] = a
-	}
+	im.oldIDs = map[string]string{}
 	for _, a := range im.arrivals {
+		im.oldIDs[a.ID] = a.OldID
 		resolve := func(what, oldID string) string {
 			id := t.find(a, oldID)
-			oldIDs[id] = oldID
-			switch {
-			case a.known && fresh[id] != nil:
-				a.Remark(LeftAsItIs, "it is %s, and has a link to a new item: %s %s", a.ID, what, oldID)
-			case id == "":
+			im.oldIDs[id] = oldID
+			if id == "" {
 				a.unlink(DanglingLink, what, oldID)
 			}
 			return id
@@ -124,13 +119,7 @@ func (im *importer) linkArrivals() {
 		for _, oldID := range phrase.Names(a.DependsOn) {
 			ids = append(ids, resolve("depends on", oldID))
 		}
-		a.DependsOn = phrase.Names(ids)
-		if len(a.DependsOn) > schema.MaxList {
-			for _, id := range a.DependsOn[schema.MaxList:] {
-				a.unlink(OverLimit, "depends on", oldIDs[id])
-			}
-			a.DependsOn = a.DependsOn[:schema.MaxList]
-		}
+		a.DependsOn = ids
 		if a.DuplicateOf != "" {
 			a.DuplicateOf = resolve("duplicate of", a.DuplicateOf)
 		}
@@ -138,21 +127,28 @@ func (im *importer) linkArrivals() {
 			a.DiscoveredFrom = resolve("discovered from", a.DiscoveredFrom)
 		}
 		if a.within != nil {
-			a.Parent, oldIDs[a.within.ID] = a.within.ID, a.within.OldID
-			if a.known && !a.within.known {
-				a.Remark(LeftAsItIs, "it is %s, and has a link to a new item: parent %s", a.ID, a.within.OldID)
-			}
+			a.Parent = a.within.ID
 		} else if a.Parent = strings.TrimSpace(a.Parent); a.Parent != "" {
 			a.Parent = resolve("parent", a.Parent)
 		}
 	}
+	if im.list.InOrder {
+		im.putInOrder()
+	}
 	for _, a := range im.arrivals {
+		if a.DependsOn = phrase.Names(a.DependsOn); len(a.DependsOn) > schema.MaxList {
+			for _, id := range a.DependsOn[schema.MaxList:] {
+				a.unlink(OverLimit, "depends on", im.oldIDs[id])
+			}
+			a.DependsOn = a.DependsOn[:schema.MaxList]
+		}
 		if n := t.chosen[a]; n > 0 {
 			detail := fmt.Sprintf("%d items have this id, and this one gets %s to it", len(t.all[a.OldID]), phrase.Plural(n, "link"))
 			im.report.Problems = append(im.report.Problems, Problem{Kind: Guessed, Where: a.Where, OldID: a.OldID, Detail: detail})
 		}
 	}
-	im.breakCycles(oldIDs)
+	// The list's own cycles are broken in the same place each time, whatever the board has of it already.
+	im.breakCycles(im.arrivals, nil)
 }
 
 func (a *arrival) unlink(kind ProblemKind, what, oldID string) {

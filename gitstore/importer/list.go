@@ -25,6 +25,12 @@ type List struct {
 	KeepIDs bool
 	// Separate keeps the list from being taken for a copy of one that was imported from another path.
 	Separate bool
+	// InOrder has each item wait for the one before it that has the same parent.
+	InOrder bool
+	// Renumbers means that the old ids only count the items, so that one may pass to other work.
+	Renumbers bool
+	// Lacks has the keys of the fields that the list does not tell. Importing it again leaves those as they are.
+	Lacks []string
 }
 
 // Incoming is an item of another list, in Baton's terms. Its links to
@@ -37,6 +43,10 @@ type Incoming struct {
 	Where string
 	// Within is the item that it is nested in. It takes the place of Parent.
 	Within *Incoming
+	// Beside means that in a list that is in order, it need not wait for the item before it, but waits for the same.
+	Beside bool
+	// Formerly is how an earlier release read it, if that differs. Tasks that were imported then are known by it.
+	Formerly struct{ OldID, Title string }
 	// Deleted sends it to the trash.
 	Deleted *schema.Deleted
 	// Text, if set, is the file that it had, whose comments and unknown keys are to stay.

@@ -13,8 +13,12 @@ import (
 // Target is what an import may know of the board that it adds to.
 type Target struct {
 	// Tasks has every task by id, and Trashed those of them that are deleted.
-	Tasks     map[string]*schema.Task
-	Trashed   map[string]bool
+	Tasks   map[string]*schema.Task
+	Trashed map[string]bool
+	// InFlight has those that are being worked on on another branch, and Absent those that only other branches have.
+	InFlight, Absent map[string]bool
+	// First returns a task as the commit that filed it has it, or nil.
+	First     func(id string) (task *schema.Task, trashed bool)
 	Memories  []*schema.Memory
 	Deletions []*schema.Deletion
 	// Taken reports whether any file has an id, and NewID returns one that none has.
@@ -28,16 +32,10 @@ type Target struct {
 	Now            time.Time
 }
 
-func (t Target) living(id string) *schema.Task {
-	if t.Trashed[id] {
-		return nil
-	}
-	return t.Tasks[id]
-}
-
-// Plan is what an import adds to a board.
+// Plan is what an import does to a board.
 type Plan struct {
 	Tasks    []*Incoming
+	Updates  []*Update
 	Memories []IncomingMemory
 	// Deletions explain the items that go to the trash.
 	Deletions []*schema.Deletion
@@ -51,6 +49,8 @@ type Report struct {
 	// Added and Known count the list's tasks: those that are new, and those imported earlier.
 	Added int `json:"added"`
 	Known int `json:"known"`
+	// Updated says what has arrived for tasks that were imported earlier.
+	Updated []Arrived `json:"updated"`
 	// ByStatus counts the added tasks outside the trash, the cancelled apart from the done, and Trashed the others.
 	ByStatus map[schema.Status]int `json:"by_status"`
 	Trashed  int                   `json:"trashed"`
@@ -59,7 +59,7 @@ type Report struct {
 	Parents      int `json:"parents"`
 	// Memories counts those added.
 	Memories int `json:"memories"`
-	// Problems are grouped by kind. Of items imported earlier they only say what was left as it is.
+	// Problems are grouped by kind. Of items imported earlier and not updated, they only say what was left as it is.
 	Problems []Problem `json:"findings"`
 }
 
@@ -70,16 +70,18 @@ type importer struct {
 	arrivals []*arrival
 	fresh    []*arrival // those that are not known
 	lists    []*earlierList
-	taken    map[string]bool // with KeepIDs: the ids in use, in lower case
+	taken    map[string]bool   // with KeepIDs: the ids in use, in lower case
+	oldIDs   map[string]string // by id
 	trashed  map[schema.Deleted][]string
 	plan     Plan
 	report   *Report
 }
 
-// Make plans the import of list's new items. It changes neither argument.
+// Make plans the import of what is new in list. It changes neither argument.
 func Make(list List, board Target) *Plan {
 	im := &importer{list: list, board: board, trashed: map[schema.Deleted][]string{}}
 	im.report = &im.plan.Report
+	im.report.Updated = []Arrived{}
 	im.report.ByStatus, im.report.Problems = map[schema.Status]int{}, append([]Problem{}, list.Problems...)
 	im.receive()
 	if list.KeepIDs {
@@ -90,9 +92,19 @@ func Make(list List, board Target) *Plan {
 	im.fresh = slices.DeleteFunc(slices.Clone(im.arrivals), func(a *arrival) bool { return a.known })
 	im.report.Added, im.report.Known = len(im.fresh), len(im.arrivals)-len(im.fresh)
 	im.linkArrivals()
+	updated := im.updateKnown()
 	for i, a := range im.fresh {
 		// Lists run by age, so a millisecond between undated items keeps their order.
 		im.complete(a, board.Now.Add(time.Duration(i+1-len(im.fresh))*time.Millisecond))
+		if !list.KeepIDs { // the marks are of the item as the list has it, also if the board cannot take a link
+			asListed := *a
+			asListed.Task, asListed.kept, asListed.problems = *a.Clone(), slices.Clip(a.kept), nil
+			asListed.fit(list.Format)
+			a.SourceMarks = asListed.marks().String()
+		}
+	}
+	im.breakCycles(im.fresh, updated)
+	for _, a := range im.fresh {
 		a.fit(list.Format)
 		im.add(a)
 	}
@@ -108,13 +120,17 @@ type arrival struct {
 	source string
 	within *arrival
 	known  bool // it was imported earlier, and ID is that task's
+	// updated means that something of it has arrived although it is known.
+	updated bool
+	// edited is when the source says that it was last changed, or zero.
+	edited time.Time
 }
 
 func (im *importer) receive() {
 	im.arrivals = make([]*arrival, len(im.list.Tasks))
 	of := make(map[*Incoming]*arrival, len(im.list.Tasks))
 	for i, in := range im.list.Tasks {
-		a := &arrival{Incoming: *in}
+		a := &arrival{Incoming: *in, edited: in.UpdatedAt}
 		a.Task, a.kept, a.problems = *in.Clone(), slices.Clip(in.kept), slices.Clip(in.problems)
 		a.ID, a.OldID = "", strings.TrimSpace(a.OldID)
 		a.source = im.sourceFor(cmp.Or(a.OldID, titleHash(im.list.Format, a.Title)))

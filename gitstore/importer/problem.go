@@ -33,7 +33,7 @@ func (k ProblemKind) Rule() string {
 		DanglingLink:    "Links to missing items, kept in the description",
 		CyclicLink:      "Links that would close a cycle, kept in the description",
 		OtherLink:       "Links of kinds that Baton lacks, kept in the description",
-		LeftAsItIs:      "Changed since they were imported, and left as they are",
+		LeftAsItIs:      "Left as they are here, though the source differs",
 		Guessed:         "Guesses to check",
 	}[k]
 }
@@ -60,7 +60,7 @@ func (im *importer) gatherProblems() {
 	r := im.report
 	for _, a := range im.arrivals {
 		for _, f := range a.problems {
-			if !a.known || f.Kind == LeftAsItIs {
+			if !a.known || a.updated || f.Kind == LeftAsItIs {
 				r.Problems = append(r.Problems, f)
 			}
 		}

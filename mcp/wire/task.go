@@ -100,7 +100,7 @@ func Todo(t Task) Task {
 		Content  string `json:"content"`
 		Status   string `json:"status"`
 		Priority string `json:"priority"`
-	}{t.ID, t.Title, TodoStatus(t.Status), t.Priority.Name()}, "id", "title", "status", "priority", "lease", "receipt", "receipts")
+	}{t.ID, t.Title, TodoStatus(t.Status), t.Priority.Name()}, "id", "title", "status", "priority", "lease", "receipt", "receipts", "source_marks")
 }
 
 // TodoStatus is a status as the todo tool and REST spell it.

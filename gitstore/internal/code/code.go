@@ -73,7 +73,7 @@ func (v *Version) addSubmodule(ctx context.Context, outer *git.Repo, entry git.C
 	}
 	committed, err := repo.ContentsOf(ctx, head.Commit)
 	entry.ID = head.Commit.String()
-	if digest(committed) != digest(tracked(inner.entries)) {
+	if digest(committed) != digest(inner.entries) {
 		entry.ID += " with changes"
 	}
 	v.entries = append(v.entries, entry)

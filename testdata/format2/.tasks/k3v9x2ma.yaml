@@ -8,6 +8,7 @@ criteria:
   - The key is not in the log
 updated_at: 2026-08-24T10:30:00Z
 created_at: 2026-08-24T10:30:00Z
+source_marks: status=27dac7 title=43db7a
 created_by: agent-1
 status: done
 since: 2026-08-24T11:00:00Z

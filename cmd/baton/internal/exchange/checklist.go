@@ -89,19 +89,23 @@ type checklist struct {
 	headings [6]string
 	under    [6]*importer.Incoming // the headings that are tasks
 	verbatim int                   // the line of the last block, if that is code or a comment; else -1
+	// headingOf has for each task how many headings come before it.
+	headingOf    map[*importer.Incoming]int
+	headingsRead int
 }
 
 func (l *list) readChecklist(text string) error {
 	if tooDeep().MatchString(text) {
 		return errors.New("a line opens 100 lists or quotations inside each other")
 	}
-	c := &checklist{list: l, lines: strings.Split(dedent(strings.Split(strings.ReplaceAll(text, "\ufeff", ""), "\n")), "\n")}
+	c := &checklist{list: l, headingOf: map[*importer.Incoming]int{}, lines: strings.Split(dedent(strings.Split(strings.ReplaceAll(text, "\ufeff", ""), "\n")), "\n")}
 	at := 0
 	for _, line := range c.lines {
 		c.starts, at = append(c.starts, at), at+len(line)+1
 	}
 	c.read(markdown().Parse([]byte(strings.Join(c.lines, "\n"))), setting{column: -1})
 	c.describe()
+	c.readSteps()
 	return nil
 }
 
@@ -177,6 +181,7 @@ func (c *checklist) readHeading(level, line int, in setting) {
 		c.addText(line, in)
 		return
 	}
+	c.headingsRead++
 	clear(c.headings[level:])
 	clear(c.under[level:])
 	if c.under[level] = c.addTask(line, in); c.under[level] == nil && c.owner(in) == nil {
@@ -232,7 +237,7 @@ func (c *checklist) addTask(line int, in setting) *importer.Incoming {
 		place = c.section(in)
 		it.Keep("section", place)
 	}
-	it.OldID = derivedID(place, it.Title)
+	it.OldID, c.headingOf[it.Incoming] = derivedID(place, it.Title), c.headingsRead
 	c.blocks = append(c.blocks, block{line, it.Incoming, true})
 	return it.Incoming
 }

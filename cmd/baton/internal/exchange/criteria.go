@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,15 +34,18 @@ func (it item) liftCriteria() {
 		return
 	}
 	end := start + 1
-	for end < len(lines) && !endsCriteria(lines[end]) {
+	for end < len(lines) && !endsCriteria(lines[start:end], lines[end]) {
 		end++
 	}
 	var found []schema.Criterion
 	var prose []string
+	var hasGroups bool
 	listed, inEntry := slices.ContainsFunc(lines[start+1:end], isListEntry), false
 	for _, line := range lines[start+1 : end] {
 		switch text := trim(line); {
 		case text == "" || strings.HasPrefix(text, "<!-- AC:"):
+		case rank(line) != 0:
+			inEntry, hasGroups = false, true
 		case inEntry && listed && indentation(line) >= 2:
 			found[len(found)-1].Text += "\n" + text
 		case isListEntry(line) || !listed:
@@ -52,15 +56,35 @@ func (it item) liftCriteria() {
 	}
 	seen := map[string]bool{"": true}
 	it.SetChecklist(slices.DeleteFunc(found, func(c schema.Criterion) bool { was := seen[c.Text]; seen[c.Text] = true; return was }))
+	if hasGroups { // the text stays too, since a criterion may make sense only under its sub-heading
+		return
+	}
 	if prose != nil {
 		prose = slices.Concat([]string{lines[start], ""}, prose, []string{""})
 	}
 	it.Description = strings.TrimSpace(strings.Join(slices.Concat(lines[:start], prose, lines[end:]), "\n"))
 }
 
-func endsCriteria(line string) bool {
-	bold := strings.HasPrefix(line, "**") && strings.HasSuffix(strings.TrimRight(line, ": "), "**")
-	return strings.HasPrefix(strings.TrimLeft(line, "#"), " ") && strings.HasPrefix(line, "#") || strings.HasPrefix(line, "```") || bold
+// endsCriteria reports whether a line ends the part that has the lines before it, of which the first is its heading.
+// A lower heading does not. Nor does a bold line under a real heading, if the part begins with such a line.
+func endsCriteria(before []string, line string) bool {
+	if rank(line) != boldRank {
+		return strings.HasPrefix(line, "```") || rank(line) != 0 && rank(line) <= cmp.Or(rank(before[0]), boldRank)
+	}
+	first := slices.IndexFunc(before[1:], func(line string) bool { return trim(line) != "" })
+	return rank(before[0]) == boldRank || first >= 0 && rank(before[1+first]) != boldRank
+}
+
+const boldRank = 7
+
+// rank is a heading's level, boldRank for a line that is bold instead, and otherwise 0.
+func rank(line string) int {
+	if rest := strings.TrimLeft(line, "#"); rest != line && strings.HasPrefix(rest, " ") {
+		return len(line) - len(rest)
+	} else if strings.HasPrefix(line, "**") && strings.HasSuffix(strings.TrimRight(line, ": "), "**") {
+		return boldRank
+	}
+	return 0
 }
 
 func isListEntry(line string) bool { return listMark().MatchString(line) || hasCheckbox(line) }

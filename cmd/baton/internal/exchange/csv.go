@@ -2,165 +2,137 @@ package exchange
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
-	"fmt"
-	"io"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"baton/gitstore/importer"
 	"baton/schema"
 )
 
-// The names of columns, squashed, that spreadsheets, Jira and Linear have for a field. The first that has a value counts.
-var (
-	titleColumns  = []string{"title", "summary", "taskname", "task", "name", "subject", "cardname", "item", "todo"}
-	idColumns     = []string{"issuekey", "key", "id", "taskid", "identifier", "number"}
-	statusColumns = []string{"status", "state"}
-	doneColumns   = []string{"done", "completed", "complete", "completedat", "resolved", "closed", "closedat"}
-	dueColumns    = []string{"duedate", "due", "dueat", "deadline"}
-)
-
-// tableReader reads text with the separator that its header has most of.
-func tableReader(text string) *csv.Reader {
-	var separator rune
-	header, _, _ := strings.Cut(strings.TrimLeft(text, "\n"), "\n")
-	if named, ok := strings.CutPrefix(header, "sep="); ok && len(named) == 1 { // as Excel is told
-		separator, text = rune(named[0]), strings.Replace(text, header, "", 1)
-	} else {
-		unquoted := ""
-		for i, part := range strings.Split(header[:min(len(header), 4096)], `"`) {
-			if i%2 == 0 {
-				unquoted += part
-			}
-		}
-		separator = slices.MaxFunc([]rune(",;\t|"), func(a, b rune) int {
-			return cmp.Compare(strings.Count(unquoted, string(a)), strings.Count(unquoted, string(b)))
-		})
-	}
-	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.TrimLeadingSpace = separator, -1, separator != '\t'
-	return r
+// sheet is the reading of a table's rows.
+type sheet struct {
+	*list
+	*legend
+	// keys has the old id for each way in which a cell may name a row. Jira names a parent by a number of its own.
+	keys map[string]string
+	// nest has the last task at each depth of a list that has a column for that, as Todoist's has.
+	nest    []*importer.Incoming
+	unclear []property
 }
 
-// tableColumns returns the squashed header of what begins as a table, or nil.
-func tableColumns(text string) (columns []string) {
-	const sample = 1 << 20
-	r := tableReader(text[:min(len(text), sample)])
-	r.LazyQuotes = true
-	header, _ := r.Read()
-	first, _ := r.Read()
-	if len(header) < 2 || len(first) != len(header) || hasCheckbox(header[0]) || strings.HasPrefix(header[0], "# ") {
-		return nil
-	}
-	if marked, _ := countTodoTxtMarks(strings.Join(header, " ")); marked > 0 {
-		return nil
-	}
-	for _, name := range header {
-		columns = append(columns, squash(name))
-	}
-	return columns
-}
-
-func isTaskHeader(columns []string) bool {
-	return hasOneOf(columns, titleColumns) && hasOneOf(columns, slices.Concat(statusColumns, doneColumns, dueColumns, []string{"priority", "assignee"}))
-}
-
-func hasOneOf(columns, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(columns, name) })
-}
-
-func (l *list) readCSV(text string) error {
-	err := l.readRows(tableReader(text))
-	if errors.Is(err, csv.ErrBareQuote) { // as in 5" nail. Any other quote out of place could hide the rows after it.
-		r := tableReader(text)
-		l.Tasks, l.Problems, r.LazyQuotes = nil, nil, true
-		err = l.readRows(r)
-	}
-	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-		return fmt.Errorf("the row that starts on line %d is not valid CSV: %w; mend it and try again", bad.StartLine, bad.Err)
-	}
-	return err
-}
-
-func (l *list) readRows(r *csv.Reader) error {
-	header, err := r.Read()
+func (l *list) readCSV(text string, maps []string) error {
+	t, err := readTable(text)
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(header, func(name string) bool { return slices.Contains(titleColumns, squash(name)) }) {
-		return fmt.Errorf("its first line (%.100s) names no column for the titles; call one of them Title", strings.Join(header, ", "))
+	g, err := newLegend(t, maps)
+	if err != nil {
+		return err
 	}
-	keys := map[string]string{} // Jira names a parent by a number of its own
-	for {
-		row, err := r.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
-		line, _ := r.FieldPos(0)
-		switch cells := recordOf(header, row); {
-		case trim(strings.Join(row[min(len(row), len(header)):], "")) != "":
-			l.skip(importer.Unreadable, lineName(line), "it has more cells than the header; put quotes around text that contains %q", r.Comma)
+	if err := g.checkColumns(); err != nil {
+		return err
+	}
+	if l.Lacks = g.lacks(); t.above != 0 {
+		l.skip(importer.NotATask, lineName(t.above), "text above the header")
+	}
+	s := &sheet{list: l, legend: g, keys: map[string]string{}}
+	for _, row := range t.rows {
+		where := lineName(row.line)
+		switch cells := g.record(row); {
+		case trim(strings.Join(row.cells[min(len(row.cells), len(t.header)):], "")) != "":
+			l.skip(importer.Unreadable, where, "it has more cells than the header; put quotes around text that contains %q", t.separator)
 		case len(cells) == 0:
-		case !cells.has(titleColumns...):
-			l.skip(importer.Unreadable, lineName(line), "it has no title")
+		case !cells.has(columns["title"]...):
+			l.skip(importer.Unreadable, where, "it has no title")
+		case cells.has("content") && cells.peek("type") == "note" && s.nest != nil:
+			item{s.nest[len(s.nest)-1]}.readNotes(cells.list("content"))
+		case cells.has("content") && slices.Contains([]string{"section", "meta"}, cells.peek("type")):
+			l.skip(importer.NotATask, where, "the %s %s", cells.peek("type"), cells.peek("content"))
 		default:
-			number, it := cells.word("issueid"), l.add(lineName(line), cells.word(idColumns...))
-			it.readRow(cells)
-			it.OldID = cmp.Or(it.OldID, number, derivedID(it.Title))
-			keys[cmp.Or(number, it.OldID)] = it.OldID
+			s.addRow(row, cells)
 		}
 	}
-	for _, in := range l.Tasks {
-		in.Parent = cmp.Or(keys[in.Parent], in.Parent)
+	if s.unclear != nil {
+		return unclearStates(s.unclear)
 	}
+	s.linkRows()
 	return nil
 }
 
-// recordOf leaves out empty cells. Columns with one name, as Jira has for labels and comments, give a list.
-func recordOf(header, row []string) record {
-	r := record{}
-	for i, cell := range row[:min(len(row), len(header))] {
-		if trim(cell) == "" {
-			continue
+func (s *sheet) addRow(row row, cells record) {
+	isCard := cells.has("cardid") && !cells.has("id")
+	number, it := cells.word("issueid"), s.add(lineName(row.line), cells.word(columns["id"]...))
+	if depth, err := strconv.Atoi(cells.word("indent")); err == nil {
+		if s.nest = s.nest[:max(0, min(depth-1, len(s.nest)))]; len(s.nest) > 0 {
+			it.Within = s.nest[len(s.nest)-1]
 		}
-		key := cmp.Or(trim(header[i]), fmt.Sprint("column ", i+1))
-		name := cmp.Or(squash(key), key)
-		switch earlier := r[name].value.(type) {
-		case nil:
-			r[name] = property{key, cell}
-		case []any:
-			r[name] = property{key, append(earlier, cell)}
-		default:
-			r[name] = property{key, []any{earlier, cell}}
-		}
+		s.nest = append(s.nest, it.Incoming)
 	}
-	return r
+	if cell, known := it.readRowStatus(cells, s.has("status", "done")); !known {
+		s.unclear = append(s.unclear, cell)
+	}
+	it.readRow(cells)
+	if it.Formerly.Title = it.Title; slices.Contains(row.cells, "'"+it.Title) {
+		it.Formerly.Title = "'" + it.Title
+	}
+	if it.Formerly.OldID = cmp.Or(it.OldID, number); isCard || it.Formerly.OldID == "" {
+		it.Formerly.OldID = derivedID(it.Formerly.Title)
+	}
+	it.OldID = cmp.Or(it.OldID, number, derivedID(it.Title))
+	s.keys[cmp.Or(number, it.OldID)] = it.OldID
+}
+
+// pageLink is what Notion puts after the title of a page that it links to.
+var pageLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` \((?:https?://[^()\s]*|[^()\s]*\.(?:md|csv))\)`) })
+
+// linkRows reads links that name a row by a key or by its title. Of rows with one title, it is the last one above,
+// or else the first.
+func (s *sheet) linkRows() {
+	titled := map[string]string{}
+	for _, in := range slices.Backward(s.Tasks) {
+		titled[in.Title], s.keys[in.OldID] = in.OldID, cmp.Or(s.keys[in.OldID], in.OldID)
+	}
+	find := func(name string) string {
+		name = trim(pageLink().ReplaceAllString(name, ""))
+		return cmp.Or(s.keys[name], titled[name], name)
+	}
+	for _, in := range s.Tasks {
+		var ids []string
+		for names := in.DependsOn; len(names) > 0; { // a title may have commas, at which it has been cut
+			n := min(len(names), 8)
+			for n > 1 && s.keys[find(strings.Join(names[:n], ", "))] == "" {
+				n--
+			}
+			ids, names = append(ids, find(strings.Join(names[:n], ", "))), names[n:]
+		}
+		in.Parent, in.DependsOn = find(in.Parent), ids
+		titled[in.Title] = in.OldID
+	}
 }
 
 func (it item) readRow(r record) {
-	it.Title = r.word(titleColumns...)
-	it.section("", r.text("description", "details", "body", "notes", "carddescription"))
-	it.readRowStatus(r)
+	it.Title = r.word(columns["title"]...)
+	it.section("", r.text(columns["description"]...))
 	it.setOriginal(r.word("duplicateof", "outwardissuelinkduplicate"))
-	it.setAssignees(r.words("assignee", "assignees", "assignedto", "owner"))
+	it.setAssignees(r.words(columns["assignee"]...))
 	if priority := r.word("priority"); priority != "" && strings.Trim(priority, "-.0123456789") == "" {
-		it.reject("priority", priority, errors.New("a number may count up or down; use low, medium, high or urgent"))
+		it.reject("priority", priority, errors.New("a number may count up or down; say what it means, as with --map "+priority+"=high"))
 	} else {
 		it.setPriority(priority)
 	}
-	it.setDue(isoTime(strings.TrimSuffix(r.word(dueColumns...), " 12:00 AM"))) // which is how Jira writes a date
-	it.Labels = r.words("labels", "label", "tags")
-	it.addType(r.word("issuetype", "type"))
-	it.DependsOn = r.words("blockedby", "dependson", "dependencies", "inwardissuelinkblocks")
-	it.Parent = r.word("parentkey", "parentissue", "parent", "parentid", "customfieldepiclink")
-	it.CreatedAt, it.CreatedBy = it.time("created", isoTime(r.word("created", "createdat"))), r.word("reporter", "creator", "createdby")
-	it.UpdatedAt = it.time("updated", isoTime(r.word("updated", "updatedat", "lastmodified")))
-	for _, comment := range r.list("comment", "comments") {
+	it.setDue(isoTime(strings.TrimSuffix(r.word(columns["due"]...), " 12:00 AM"))) // which is how Jira writes a date
+	it.Labels = r.words(columns["labels"]...)
+	it.addType(r.word(columns["type"]...))
+	it.DependsOn = r.words(columns["depends_on"]...)
+	it.Parent = r.word(columns["parent"]...)
+	it.CreatedAt, it.CreatedBy = it.time("created", isoTime(r.word(columns["created"]...))), r.word(columns["creator"]...)
+	it.UpdatedAt = it.time("updated", isoTime(r.word(columns["updated"]...)))
+	for _, comment := range r.list(columns["comments"]...) {
 		note := schema.Note{Text: show(comment)}
 		if parts := strings.SplitN(note.Text, ";", 3); len(parts) == 3 { // Jira's: time, author, text
 			if at, err := schema.ParseDue(isoTime(parts[0]), time.UTC); err == nil {
@@ -172,35 +144,67 @@ func (it item) readRow(r record) {
 	it.keepRest(r)
 }
 
-// readRowStatus goes by the first that it knows of: how the task ended, its status, that status's category, and the sign that it is done.
-func (it item) readRowStatus(r record) {
-	status, category, done := r.word(statusColumns...), r.word("statuscategory"), r.word(doneColumns...)
-	finishedAt, err := schema.ParseDue(isoTime(done), time.UTC)
-	finished := isYes(done) || squash(done) == "done" || done != "" && err == nil
+// cell returns the first cell of a kind that has a value. It takes nothing.
+func (r record) cell(kind string) property {
+	if i := slices.IndexFunc(columns[kind], func(name string) bool { return r.has(name) }); i >= 0 {
+		return r[columns[kind][i]]
+	}
+	return property{}
+}
+
+// readSign reads a cell that says yes, or since when, or no.
+func readSign(text string) (yes bool, since time.Time, known bool) {
+	at, err := schema.ParseDue(isoTime(text), time.UTC)
+	status, ending, isStatus := statusOf(text)
+	yes = isYes(text) || isStatus && (status == schema.Done || ending == deleted) || text != "" && err == nil
+	isNo := slices.Contains([]string{"", "false", "no", "n", "0", "unchecked", "-", "❌", "✗", "✘", "☐", "⬜"}, strings.ToLower(text))
+	return yes, at.At, yes || isNo || isStatus
+}
+
+// readRowStatus goes by the first that it knows of: how the task ended, its status, that status's category, the
+// sign that it is done, and its section. What is archived and unfinished goes to the trash. If the state cannot be
+// told, it returns the cell that was not understood. A section is that only if the table has nothing better.
+func (it item) readRowStatus(r record, hasBetter bool) (unclear property, known bool) {
+	stated, sign, section, shelf := r.cell("status"), r.cell("done"), r.cell("section"), r.cell("archived")
+	status, category, done := r.word(columns["status"]...), r.word("statuscategory"), r.word(columns["done"]...)
+	finished, finishedAt, signKnown := readSign(done)
+	archived, _, shelfKnown := readSign(trim(show(shelf.value)))
 	resolution := schema.ResolutionOf(r.peek("resolution"))
-	_, _, known := statusOf(status)
-	stated := status
+	isKnown := func(word string) bool { _, _, known := statusOf(word); return known }
+	own, place := status, trim(show(section.value))
 	switch {
+	case !shelfKnown:
+		return shelf, false
 	case resolution != "":
 		status = resolution
-	case schema.ResolutionOf(status) != "":
+	case schema.ResolutionOf(squash(status)) != "":
 	case r.has("canceled", "cancelled") && !slices.Contains([]string{"false", "no", "0"}, squash(r.peek("canceled")+r.peek("cancelled"))):
 		status = "cancelled"
-	case known && (!isYes(done) || category != ""):
-	case category != "":
+	case isKnown(status) && (!isYes(done) || category != ""):
+	case isKnown(category):
 		status = category
-	case finished:
+	case isKnown(done):
+		status = done
+	case finished || r.flag("duecomplete"):
 		status = "done"
-	case status == "" && !slices.Contains([]string{"", "false", "no", "n", "0", "unchecked"}, squash(done)):
-		status = "done: " + done
+	case status != "":
+		return stated, false
+	case !signKnown:
+		return sign, false
+	case isKnown(place):
+		status = place
+	case place != "" && !hasBetter && !archived:
+		return section, false
 	}
-	it.setStatus(status)
-	if status != stated {
-		it.Keep("its own status", stated)
+	if it.setStatus(status); status != own {
+		it.Keep("its own status", own)
 	}
 	if it.Status == schema.Done {
-		it.Since = finishedAt.At
+		it.Since = finishedAt
+	} else if archived {
+		it.State, it.Deleted = schema.State{Status: schema.Open}, &schema.Deleted{}
 	}
+	return property{}, true
 }
 
 // isoTime respells the times of Jira and of Linear, and leaves any other as it is.

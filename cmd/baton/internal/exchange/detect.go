@@ -20,7 +20,7 @@ func detectText(name, text string) (string, error) {
 	extension := strings.TrimSuffix(path.Ext(name), ".")
 	plain, markedUp := extension == ".txt" || extension == "", extension == ".md" || extension == ".markdown"
 	front, _, _ := cutFrontMatter(text)
-	columns := tableColumns(text)
+	header := tableColumns(text)
 	switch {
 	case isBacklogTask(name, text):
 		return Backlog, nil
@@ -28,9 +28,9 @@ func detectText(name, text string) (string, error) {
 		return "", errUnknownFormat()
 	case looksLikeJSON(text):
 		return "", nil
-	case extension == ".csv" || extension == ".tsv" || isTaskHeader(columns):
+	case extension == ".csv" || extension == ".tsv" || isTaskHeader(header):
 		return CSV, nil
-	case (markedUp || plain && columns == nil) && hasCheckbox(text):
+	case (markedUp || plain && header == nil) && hasCheckbox(text):
 		return Markdown, nil
 	case markedUp:
 		return "", errNoCheckbox
@@ -38,7 +38,7 @@ func detectText(name, text string) (string, error) {
 		return TodoTxt, nil
 	}
 	// Any line is a todo.txt task, so it takes more than being readable as one.
-	if marked, lines := countTodoTxtMarks(text); plain && columns == nil && 2*marked >= lines {
+	if marked, lines := countTodoTxtMarks(text); plain && header == nil && 2*marked >= lines {
 		return TodoTxt, nil
 	}
 	return "", errUnknownFormat()

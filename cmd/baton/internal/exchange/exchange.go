@@ -22,12 +22,21 @@ const (
 	Tirith     = "tirith"
 	TodoTxt    = "todotxt"
 	Markdown   = "markdown"
+	PRD        = "prd"
 	Baton      = "baton"
 )
 
 // Formats lists what can be read.
 func Formats() []string {
-	return []string{GitHub, CSV, Beads, Backlog, TaskMaster, Tirith, TodoTxt, Markdown, Baton}
+	return []string{GitHub, CSV, Beads, Backlog, TaskMaster, Tirith, TodoTxt, Markdown, PRD, Baton}
+}
+
+// Options say how to read a list.
+type Options struct {
+	// Format is told from the content if it is empty.
+	Format string
+	// Maps are texts like FROM=TO, which say what a table's columns and values mean.
+	Maps []string
 }
 
 // parseFormat reads a format's name as people spell it. Empty means: tell it from the content.
@@ -56,7 +65,7 @@ func (l *list) skip(kind importer.ProblemKind, where, format string, args ...any
 func lineName(n int) string { return fmt.Sprint("line ", n) }
 
 // parse reads one file's bytes. The name only settles what the content leaves open.
-func parse(name string, data []byte, format string) (*list, error) {
+func parse(name string, data []byte, format string, maps ...string) (*list, error) {
 	l := &list{}
 	text, err := decode(data)
 	if err != nil {
@@ -65,8 +74,9 @@ func parse(name string, data []byte, format string) (*list, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("the file is empty")
 	}
-	l.Format = format
-	if format == "" {
+	if l.Format = format; format == "" && maps != nil && !looksLikeJSON(text) && !hasCheckbox(text) {
+		l.Format = CSV
+	} else if format == "" {
 		if l.Format, err = detectText(name, text); err != nil {
 			return nil, err
 		}
@@ -80,7 +90,7 @@ func parse(name string, data []byte, format string) (*list, error) {
 	case Markdown:
 		err = l.readChecklist(text)
 	case CSV:
-		err = l.readCSV(text)
+		err = l.readCSV(text, maps)
 	default:
 		err = l.readJSON(text)
 	}

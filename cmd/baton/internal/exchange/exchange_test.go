@@ -85,36 +85,47 @@ func outline(req importer.List) string {
 func TestReaders(t *testing.T) {
 	const bead = `{"id":"a-1","title":"One","issue_type":"task"}` + "\n"
 	for name, c := range map[string]struct{ file, text, format, want string }{
-		"a damaged line":      {"", bead + "{\"id\":\"a-2\",\"tit\n" + bead, Beads, "One; One; unreadable at line 2"},
-		"a merge's markers":   {"", "<<<<<<< ours\n" + bead + "=======\n>>>>>>> theirs\n", Beads, "One; unreadable at line 1; unreadable at line 3; unreadable at line 4"},
-		"other records":       {"", `{"_schema":"1"}` + "\n" + bead + `{"_type":"event"}` + "\n7", Beads, "One; not_a_task at line 3; unreadable at line 4"},
-		"a list of issues":    {"", "[" + bead + "," + bead + "]", Beads, "One; One"},
-		"two parents":         {"", `{"id":"c","title":"C","status":"hooked","dependencies":[{"depends_on_id":"a","type":"parent-child"},{"depends_on_id":"b","type":"parent-child"}]}`, Beads, "C [in_progress] ^a"},
-		"an untagged file":    {"", `{"tasks":[{"id":1.0,"title":"A","dependencies":[],"subtasks":[{"id":1,"title":"B"},{"id":2,"title":"C","dependencies":["1",7,"7.3"]},"D"]}]}`, TaskMaster, "A; B ^A; C >1.1 >7 >7.3 ^A; D ^A"},
-		"a nested state":      {"", `{"tasks":[{"id":"a","title":"A","version":2,"status":"todo","depends_on":["b"],"paths":[],"created_by":"lead","state":{"status":"done","by":"ada"}}]}`, Tirith, "A [done] >b"},
-		"a listing":           {"", `{"tasks":[{"id":"a","title":"A","status":"open","priority":"low","version":1,"ready":true}],"total":1}`, Baton, "A"},
-		"a bad value":         {"", `{"id":"a","title":"A","status":"open","priority":0,"version":1}` + "\n" + `{"id":"b","title":"B","version":1,"status":"?"}`, Baton, "A; unreadable at line 2"},
-		"a note's loose time": {"", `{"id":"a","title":"A","status":"open","priority":0,"version":1,"notes":[{"at":"2026/08/24 10:40","text":"x"}]}`, Baton, "A"},
-		"plain lines":         {"todo.txt", "Buy milk\n# Later\n----\nX server crashes\nx\n", TodoTxt, "Buy milk; X server crashes; x; not_a_task at line 2; not_a_task at line 3"},
-		"marked lines":        {"list", "x (A) Done +p\nX 2026-01-02 Also\n+only @tags\nGive +1", TodoTxt, "Done [done]; Also [done]; +only @tags; Give +1"},
-		"boxes as typed":      {"a.txt", "-[ ] a\n* [] b\n+ [ x ]c\n[x] d\n1) [/] e\n> - [ ] f\n-\u00a0[\u00a0] g", Markdown, "a; b; c [done]; d [done]; e [in_progress]; f; g"},
-		"links":               {"", "- [x](http://a)\n- [1] Note\n- [ ] [a](b)\n- [ ]\n", Markdown, "[a](b); not_a_task at line 4; not_a_task at line 1"},
-		"nesting by eye":      {"", "    - [ ] a\n\t\t- [ ] b\n\t\t- note\n\t\t\t- [ ] c\n     - [ ] d\n", Markdown, "a; b ^a; c ^a; d"},
-		"a heading ends it":   {"", "- [ ] a\n# Next\n  - [ ] b\n", Markdown, "a; b"},
-		"code and comments":   {"", "````\n```\n- [ ] no\n````\n<!--\n- [ ] no\n-->\n- [ ] yes\n  ~~~\n  - [ ] no\n  ~~~\n", Markdown, "yes; not_a_task at line 1"},
-		"an open fence":       {"", "- [ ] a\n```\n- [ ] b\n", Markdown, "a; unreadable at line 2; not_a_task at line 2"},
-		"JSON in a checklist": {"", "```json\n{\"a\":1}\n{\"b\":2}\n```\n- [ ] a\n", Markdown, "a; not_a_task at line 1"},
-		"marks of spec tools": {"", "- [-] Wire the form\n- [ ]* Optional step\n- [ ]**Bold**\n- [?] Perhaps\n- [ ] ~~Dropped~~\n", Markdown, "Wire the form [in_progress]; Optional step; Bold; Perhaps [blocked]; Dropped [blocked]"},
-		"headings as tasks":   {"", "# Plan\n### [ ] Step\nHow.\n- [x] part\n#### [ ] Detail\n### [x] Next\n## Later\n- [ ] free\n", Markdown, "Step; part [done] ^Step; Detail ^Step; Next [done]; free"},
-		"a folded list":       {"", "<details>\n- [ ] a\n  - [ ] b\n</details>\n", Markdown, "a; b ^a; not_a_task at line 1"},
-		"commas in a list":    {"", "- [ ] a, b\n- [ ] c, d\n", Markdown, "a, b; c, d"},
-		"GitHub's API":        {"", `[{"id":901,"number":7,"title":"Slow start","state":"closed","created_at":"2026-01-02T03:04:05Z"}]`, GitHub, "Slow start [done]"},
-		"pages of it":         {"", `[{"number":1,"title":"A","state":"open","pull_request":{}}][{"number":2,"title":"B","state":"open"}]`, GitHub, "B; not_a_task at item 1"},
-		"its search":          {"", `{"total_count":1,"items":[{"number":2,"title":"B","state":"closed","state_reason":"not_planned"}]}`, GitHub, "B [cancelled]"},
-		"a box in a cell":     {"", "Title,Status,Notes\nA,Done,\"x\n- [ ] a\"\nB,,\n", CSV, "A [done]; B"},
-		"semicolons":          {"", "sep=;\nTask;Done\nA, or so;x\nB 5\" nail;\nC;maybe\n", CSV, "A, or so [done]; B 5\" nail; C [blocked]"},
-		"tabs":                {"a.tsv", "Name\tDepends on\tID\nA\t\t1\nB\t1\t2\n\t\t3\nD\t\t4\tmore\n\t\t\n", CSV, "A; B >1; unreadable at line 4; unreadable at line 5"},
-		"an unknown status":   {"a.csv", "Title,Status\nA,Parked\n", CSV, "A [blocked]"},
+		"a damaged line":        {"", bead + "{\"id\":\"a-2\",\"tit\n" + bead, Beads, "One; One; unreadable at line 2"},
+		"a merge's markers":     {"", "<<<<<<< ours\n" + bead + "=======\n>>>>>>> theirs\n", Beads, "One; unreadable at line 1; unreadable at line 3; unreadable at line 4"},
+		"other records":         {"", `{"_schema":"1"}` + "\n" + bead + `{"_type":"event"}` + "\n7", Beads, "One; not_a_task at line 3; unreadable at line 4"},
+		"a list of issues":      {"", "[" + bead + "," + bead + "]", Beads, "One; One"},
+		"two parents":           {"", `{"id":"c","title":"C","status":"hooked","dependencies":[{"depends_on_id":"a","type":"parent-child"},{"depends_on_id":"b","type":"parent-child"}]}`, Beads, "C [in_progress] ^a"},
+		"an untagged file":      {"", `{"tasks":[{"id":1.0,"title":"A","dependencies":[],"subtasks":[{"id":1,"title":"B"},{"id":2,"title":"C","dependencies":["1",7,"7.3"]},"D"]}]}`, TaskMaster, "A; B ^A; C >1.1 >7 >7.3 ^A; D ^A"},
+		"a nested state":        {"", `{"tasks":[{"id":"a","title":"A","version":2,"status":"todo","depends_on":["b"],"paths":[],"created_by":"lead","state":{"status":"done","by":"ada"}}]}`, Tirith, "A [done] >b"},
+		"a listing":             {"", `{"tasks":[{"id":"a","title":"A","status":"open","priority":"low","version":1,"ready":true}],"total":1}`, Baton, "A"},
+		"a bad value":           {"", `{"id":"a","title":"A","status":"open","priority":0,"version":1}` + "\n" + `{"id":"b","title":"B","version":1,"status":"?"}`, Baton, "A; unreadable at line 2"},
+		"a note's loose time":   {"", `{"id":"a","title":"A","status":"open","priority":0,"version":1,"notes":[{"at":"2026/08/24 10:40","text":"x"}]}`, Baton, "A"},
+		"plain lines":           {"todo.txt", "Buy milk\n# Later\n----\nX server crashes\nx\n", TodoTxt, "Buy milk; X server crashes; x; not_a_task at line 2; not_a_task at line 3"},
+		"marked lines":          {"list", "x (A) Done +p\nX 2026-01-02 Also\n+only @tags\nGive +1", TodoTxt, "Done [done]; Also [done]; +only @tags; Give +1"},
+		"boxes as typed":        {"a.txt", "-[ ] a\n* [] b\n+ [ x ]c\n[x] d\n1) [/] e\n> - [ ] f\n-\u00a0[\u00a0] g", Markdown, "a; b; c [done]; d [done]; e [in_progress]; f; g"},
+		"links":                 {"", "- [x](http://a)\n- [1] Note\n- [ ] [a](b)\n- [ ]\n", Markdown, "[a](b); not_a_task at line 4; not_a_task at line 1"},
+		"nesting by eye":        {"", "    - [ ] a\n\t\t- [ ] b\n\t\t- note\n\t\t\t- [ ] c\n     - [ ] d\n", Markdown, "a; b ^a; c ^a; d"},
+		"a heading ends it":     {"", "- [ ] a\n# Next\n  - [ ] b\n", Markdown, "a; b"},
+		"code and comments":     {"", "````\n```\n- [ ] no\n````\n<!--\n- [ ] no\n-->\n- [ ] yes\n  ~~~\n  - [ ] no\n  ~~~\n", Markdown, "yes; not_a_task at line 1"},
+		"an open fence":         {"", "- [ ] a\n```\n- [ ] b\n", Markdown, "a; unreadable at line 2; not_a_task at line 2"},
+		"JSON in a checklist":   {"", "```json\n{\"a\":1}\n{\"b\":2}\n```\n- [ ] a\n", Markdown, "a; not_a_task at line 1"},
+		"marks of spec tools":   {"", "- [-] Wire the form\n- [ ]* Optional step\n- [ ]**Bold**\n- [?] Perhaps\n- [ ] ~~Dropped~~\n", Markdown, "Wire the form [in_progress]; Optional step; Bold; Perhaps [blocked]; Dropped [blocked]"},
+		"headings as tasks":     {"", "# Plan\n### [ ] Step\nHow.\n- [x] part\n#### [ ] Detail\n### [x] Next\n## Later\n- [ ] free\n", Markdown, "Step; part [done] ^Step; Detail ^Step; Next [done]; free"},
+		"a folded list":         {"", "<details>\n- [ ] a\n  - [ ] b\n</details>\n", Markdown, "a; b ^a; not_a_task at line 1"},
+		"commas in a list":      {"", "- [ ] a, b\n- [ ] c, d\n", Markdown, "a, b; c, d"},
+		"GitHub's API":          {"", `[{"id":901,"number":7,"title":"Slow start","state":"closed","created_at":"2026-01-02T03:04:05Z"}]`, GitHub, "Slow start [done]"},
+		"pages of it":           {"", `[{"number":1,"title":"A","state":"open","pull_request":{}}][{"number":2,"title":"B","state":"open"}]`, GitHub, "B; not_a_task at item 1"},
+		"its search":            {"", `{"total_count":1,"items":[{"number":2,"title":"B","state":"closed","state_reason":"not_planned"}]}`, GitHub, "B [cancelled]"},
+		"a box in a cell":       {"", "Title,Status,Notes\nA,Done,\"x\n- [ ] a\"\nB,,\n", CSV, "A [done]; B"},
+		"semicolons":            {"", "sep=;\nTask;Done\nA, or so;x\nB 5\" nail;\n", CSV, "A, or so [done]; B 5\" nail"},
+		"tabs":                  {"a.tsv", "Name\tDepends on\tID\nA\t\t1\nB\t1\t2\n\t\t3\nD\t\t4\tmore\n\t\t\n", CSV, "A; B >1; unreadable at line 4; unreadable at line 5"},
+		"quotes between tabs":   {"a.tsv", "Title\tStatus\n6\" nail\tdone\n\"Big\" deal\topen\nA 2\"\topen\n", CSV, `6" nail [done]; "Big" deal; A 2"`},
+		"quotes between commas": {"a.csv", "Title,Status\n6\" nail,done\n\"Big\" deal,open\nLast,open\n", CSV, `6" nail [done]; "Big" deal; Last`},
+		"a title above":         {"", "Plan for May,,\n\nTask,Status,Priority\nA,✅ Done,🔴 High\nB,🚧 In progress,\nC,✅,\n", CSV, "A [done]; B [in_progress]; C [done]; not_a_task at line 1"},
+		"Trello":                {"a.csv", "Card ID,Card Name,List Name,Archived\n1,A,Done,true\n2,B,Doing,false\n3,C,Ideas,true\n", CSV, "A [done]; B [in_progress]; C [deleted]"},
+		"Linear":                {"a.csv", "ID,Title,Status,Archived\nE-1,'-v is ignored,Todo,2026-01-02T03:04:05Z\n", CSV, "-v is ignored [deleted]"},
+		"Asana": {"a.csv", "Task ID,Name,Section/Column,Completed At,Parent task,Blocked By (Dependencies)\n1,\"A, B\",Sales,2026-01-02,,\n2,C,Doing,,\"A, B\",\n3,D,Sales,,,\"A, B, 2\"\n",
+			CSV, "A, B [done]; C [in_progress] ^1; D >1 >2"},
+		"Todoist": {"a.csv", "TYPE,CONTENT,PRIORITY,INDENT\nsection,Soon,,\ntask,A,4,1\nnote,Hm,,\ntask,B,4,2\n", CSV, "A; B ^A; not_a_task at line 2"},
+		"links to another repository": {"", `[{"number":1,"title":"A","state":"open","url":"https://example.com/o/r/issues/1","parent":{"number":2,"url":"https://example.com/o/x/issues/2"},
+"blockedBy":{"nodes":[{"number":2,"url":"https://example.com/o/r/issues/2"},{"number":2,"repository":{"nameWithOwner":"o/x"}}]}}]`, GitHub, "A >2 >o/x#2 ^o/x#2"},
+		"a parent's URL":      {"", `[{"number":1,"title":"A","state":"open","html_url":"https://example.com/o/r/issues/1","parent_issue_url":"https://api.example.com/repos/o/r/issues/2"}]`, GitHub, "A ^2"},
+		"criteria in groups":  {"", `[{"number":2,"title":"B","state":"open","body":"## Acceptance criteria\n### Speed\n- [ ] a\n### Looks\n- [x] b\n## Notes\n- c"}]`, GitHub, "B [{a false} {b true}]"},
 		"a duplicate":         {"", `[{"number":2,"title":"B","state":"closed","state_reason":"duplicate"}]`, GitHub, "B [duplicate]"},
 		"criteria in a text":  {"", `[{"number":2,"title":"B","state":"open","body":"Why.\r\n\r\n**Acceptance criteria:**\r\n- [x] a, b\r\n- [ ] c\r\n## Notes\r\n- d"}]`, GitHub, "B [{a, b true} {c false}]"},
 		"criteria as a field": {"", `{"id":"a","title":"A","issue_type":"task","acceptance_criteria":"1. a\n2. b"}`, Beads, "A [{a false} {b false}]"},
@@ -141,7 +152,12 @@ func TestRefusals(t *testing.T) {
 		"empty":                {"todo.txt", " \n", "", "is empty"},
 		"prose":                {"notes.txt", "Dear Ada,\nall is well.\n", "", "no format that Baton can tell"},
 		"a table":              {"", "what,who\n\"x\n- [ ] a\",Ask @ada\n", "", "--format"},
-		"no titles":            {"a.csv", "what,who\na,b\n", "", "call one of them Title"},
+		"no titles":            {"a.csv", "what,who\na,b\n", "", "which column has the titles"},
+		"an unknown status":    {"a.csv", "Title,Status\nA,Parked\n", "", "Status: Parked"},
+		"an unknown sign":      {"a.csv", "Task,Done\nA,maybe\n", "", "Done: maybe"},
+		"an unknown list":      {"a.csv", "Card Name,List Name\nA,Shipped\n", "", "List Name: Shipped"},
+		"an unknown column":    {"a.csv", "Name,Zustand\nA,Erledigt\n", "", "which column has the states"},
+		"a quote that hides":   {"a.csv", "Title,Status\n6\" nail\n\"Big\" deal,open\nLast,open\n", "", "starts on line 3"},
 		"an open quote":        {"a.csv", "title,status\n\"a,open\nb,open\n", "", "starts on line 2"},
 		"another tool's tasks": {"", `{"tasks":[{"id":"S-1","title":"A","passes":true}]}`, "", "github, csv, beads"},
 		"another tool's rows":  {"", `{"id":"S-1","title":"A","status":"shipped","created_at":"2026-01-02"}`, "", "--format"},
@@ -214,16 +230,16 @@ func TestFolders(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, dir := range []string{project, filepath.Join(project, "backlog")} {
-		req := must(Read(dir, ""))(t)
+		req := must(Read(dir, Options{}))(t)
 		equal(t, outline(req), want)
 		equal(t, req.Origin, filepath.Join(project, "backlog"))
 	}
 	write(t, filepath.Join(project, ".beads", "issues.jsonl"), sample(t, "beads.jsonl"))
-	if _, err := Read(project, ""); err == nil || !strings.Contains(err.Error(), "several lists (.beads/issues.jsonl, backlog)") {
+	if _, err := Read(project, Options{}); err == nil || !strings.Contains(err.Error(), "several lists (.beads/issues.jsonl, backlog)") {
 		t.Errorf("a folder with two lists gives %v", err)
 	}
-	equal(t, len(must(Read(project, "Beads"))(t).Tasks), 4)
-	equal(t, outline(must(Read(project, "Backlog.md"))(t)), want)
+	equal(t, len(must(Read(project, Options{Format: "Beads"}))(t).Tasks), 4)
+	equal(t, outline(must(Read(project, Options{Format: "Backlog.md"}))(t)), want)
 }
 
 func TestAFolderIsReadWhole(t *testing.T) {
@@ -245,7 +261,7 @@ func TestAFolderIsReadWhole(t *testing.T) {
 		for name, text := range files {
 			write(t, filepath.Join(dir, name), text)
 		}
-		if list, err := Read(dir, ""); err == nil {
+		if list, err := Read(dir, Options{}); err == nil {
 			equal(t, outline(list), want)
 		} else if !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
@@ -272,8 +288,8 @@ func TestLinksAreNotFollowedOutOfAFolder(t *testing.T) {
 	); err != nil {
 		t.Skip("no symlinks here:", err)
 	}
-	equal(t, outline(must(Read(backlog, ""))(t)), "Ours; unreadable at drafts; unreadable at tasks/b.md")
-	if _, err := Read(project, ""); err == nil || !strings.Contains(err.Error(), "not followed") {
+	equal(t, outline(must(Read(backlog, Options{}))(t)), "Ours; unreadable at drafts; unreadable at tasks/b.md")
+	if _, err := Read(project, Options{}); err == nil || !strings.Contains(err.Error(), "not followed") {
 		t.Errorf("a folder of links gives %v", err)
 	}
 }
@@ -284,8 +300,8 @@ func TestTooLarge(t *testing.T) {
 	if err := os.Truncate(name, schema.MaxImport+1); err != nil {
 		t.Fatal(err)
 	}
-	_, fromFile := Read(name, "")
-	_, fromFolder := Read(filepath.Dir(name), "")
+	_, fromFile := Read(name, Options{})
+	_, fromFolder := Read(filepath.Dir(name), Options{})
 	_, fromStream := readAtMost(strings.NewReader("12345"), 4)
 	for _, err := range []error{fromFile, fromFolder, fromStream} {
 		if _, ok := errors.AsType[*schema.LimitError](err); !ok {

@@ -13,10 +13,10 @@ import (
 	"baton/schema"
 )
 
-// Read reads the file or folder at name. An empty format is told from the
-// content. Past schema.MaxImport the error is a *schema.LimitError.
-func Read(name, format string) (importer.List, error) {
-	format, err := parseFormat(format)
+// Read reads the file or folder at name. Past schema.MaxImport the error is a *schema.LimitError,
+// and for a table that needs more maps it is an [*UnclearError].
+func Read(name string, o Options) (importer.List, error) {
+	format, err := parseFormat(o.Format)
 	if err != nil {
 		return importer.List{}, err
 	}
@@ -28,7 +28,7 @@ func Read(name, format string) (importer.List, error) {
 	var l *list
 	if info, statErr := f.Stat(); statErr == nil && info.IsDir() {
 		l, err = readFolder(name, format)
-	} else if l, err = parseFrom(f, filepath.Base(name), cmp.Or(format, formatOfPlace(name))); err == nil {
+	} else if l, err = parseFrom(f, filepath.Base(name), cmp.Or(format, formatOfPlace(name)), o.Maps); err == nil {
 		l.Origin = name
 	}
 	if err != nil {
@@ -36,28 +36,35 @@ func Read(name, format string) (importer.List, error) {
 	}
 	l.warnOfStaleBeads()
 	l.Origin, err = filepath.Abs(l.Origin)
-	return l.List, err
+	return l.List, cmp.Or(err, o.check(l))
 }
 
 // ReadStream is Read for input that has no name.
-func ReadStream(r io.Reader, format string) (importer.List, error) {
-	format, err := parseFormat(format)
+func ReadStream(r io.Reader, o Options) (importer.List, error) {
+	format, err := parseFormat(o.Format)
 	if err != nil {
 		return importer.List{}, err
 	}
-	l, err := parseFrom(r, "input", format)
+	l, err := parseFrom(r, "input", format, o.Maps)
 	if err != nil {
 		return importer.List{}, fmt.Errorf("the input: %w", err)
 	}
-	return l.List, nil
+	return l.List, o.check(l)
 }
 
-func parseFrom(r io.Reader, name, format string) (*list, error) {
+func (o Options) check(l *list) error {
+	if o.Maps != nil && l.Format != CSV {
+		return fmt.Errorf("--map is for tables, and this list was read as %s", l.Format)
+	}
+	return nil
+}
+
+func parseFrom(r io.Reader, name, format string, maps []string) (*list, error) {
 	data, err := readAtMost(r, schema.MaxImport)
 	if err != nil {
 		return nil, err
 	}
-	return parse(name, data, format)
+	return parse(name, data, format, maps...)
 }
 
 // readAtMost refuses what is too large without holding it in memory.

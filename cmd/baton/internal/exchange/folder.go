@@ -23,7 +23,7 @@ var places = []place{
 	{Backlog, "backlog"}, {Backlog, ".backlog"}, {Backlog, "."},
 	{TaskMaster, ".taskmaster/tasks/tasks.json"}, {TaskMaster, "tasks/tasks.json"},
 	{Tirith, ".tirith/runtime/tasks.json"}, {Tirith, "runtime/tasks.json"},
-	{"", "tasks.json"}, {TodoTxt, "todo.txt"}, {TodoTxt, doneFile}, {Markdown, "TODO.md"},
+	{"", "tasks.json"}, {TodoTxt, "todo.txt"}, {TodoTxt, doneFile}, {Markdown, "TODO.md"}, {Markdown, "tasks.md"}, {PRD, "prd.json"},
 }
 
 // readFolder reads the one list in dir. All access goes through an os.Root, which follows no link out of it.

@@ -2,8 +2,12 @@ package exchange
 
 import (
 	"cmp"
+	"maps"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"baton/gitstore/importer"
 	"baton/schema"
@@ -13,6 +17,12 @@ import (
 func (l *list) readGitHub(objects []object) {
 	byURL := map[string]item{}
 	var comments []object
+	// An export has only the keys that were asked for. These are the ones that tell each field.
+	untold := map[string][]string{
+		"status": {"state", "closed"}, "description": {"body"}, "criteria": {"body"}, "met": {"body"}, "labels": {"labels"}, "assignee": {"assignees", "assignee"},
+		"parent": {"parent", "parentissueurl", "subissuessummary"}, "depends_on": {"blockedby"},
+	}
+	home := homeOf(objects)
 	l.eachRecord(objects, func(where string, r record) {
 		switch {
 		case r.has("issueurl") && !r.has("title"):
@@ -22,11 +32,13 @@ func (l *list) readGitHub(objects []object) {
 		case !r.hasAll("number", "title"):
 			l.skip(importer.Unreadable, where, "it needs a number and a title")
 		default:
+			maps.DeleteFunc(untold, func(_ string, keys []string) bool { return r.has(keys...) })
 			url, it := r.peek("url"), l.add(where, r.word("number"))
-			it.readIssue(r)
+			it.readIssue(r, cmp.Or(repositoryOf(r), home))
 			byURL[url] = it
 		}
 	})
+	l.Lacks = slices.Sorted(maps.Keys(untold))
 	for _, c := range comments {
 		r := c.value.(record)
 		if it, ok := byURL[r.peek("issueurl")]; ok { // the others are on pull requests
@@ -35,8 +47,8 @@ func (l *list) readGitHub(objects []object) {
 	}
 }
 
-// readIssue keeps only what people wrote: the API has dozens of other keys.
-func (it item) readIssue(r record) {
+// readIssue keeps only what people wrote: the API has dozens of other keys. home is the issue's repository.
+func (it item) readIssue(r record, home string) {
 	it.Title = r.word("title")
 	it.section("", r.text("body"))
 	switch state, reason := r.word("state"), r.word("statereason"); {
@@ -48,15 +60,14 @@ func (it item) readIssue(r record) {
 	default:
 		it.setStatus(state)
 	}
-	it.setOriginal(name(r.take("duplicateof"), "number"))
+	it.setOriginal(issueName(r.take("duplicateof"), home))
 	it.setAssignees(names(r.take("assignees", "assignee"), "login"))
 	it.Labels = names(r.take("labels"), "name")
 	it.addType(name(r.take("type", "issuetype"), "name"))
-	it.DependsOn = names(r.take("blockedby"), "number")
-	it.Parent = name(r.take("parent"), "number")
-	if r.peek("parentissueurl") != "" && path.Dir(r.peek("parentissueurl")) == path.Dir(r.peek("url")) {
-		it.Parent = path.Base(r.peek("parentissueurl"))
+	for _, blocker := range nodes(r.take("blockedby")) {
+		it.DependsOn = append(it.DependsOn, issueName(blocker, home))
 	}
+	it.Parent = issueName(r.take("parent", "parentissueurl"), home)
 	it.CreatedAt, it.CreatedBy = it.time("created_at", r.word("createdat")), name(r.take("author", "user"), "login")
 	it.UpdatedAt = it.time("updated_at", r.word("updatedat"))
 	for _, comment := range r.list("comments") {
@@ -80,16 +91,69 @@ func name(value any, key string) string {
 	return trim(show(value))
 }
 
-// names is name for a list, which GraphQL may have put under "nodes".
+// names is name for a list.
 func names(value any, key string) (all []string) {
-	r, _ := asRecord(value)
-	if !r.has("nodes") {
-		r = record{"nodes": {value: value}}
-	}
-	for _, entry := range r.list("nodes") {
+	for _, entry := range nodes(value) {
 		if n := name(entry, key); n != "" {
 			all = append(all, n)
 		}
 	}
 	return all
+}
+
+// nodes returns a list, which GraphQL may have put under that key.
+func nodes(value any) []any {
+	r, _ := asRecord(value)
+	if !r.has("nodes") {
+		r = record{"nodes": {value: value}}
+	}
+	return r.list("nodes")
+}
+
+var issueURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^/]+/[^/]+)/(?:issues|pull)/\d+$`) })
+
+// repositoryOf returns an issue's OWNER/NAME, or "" if it does not say.
+func repositoryOf(issue record) string {
+	if m := issueURL().FindStringSubmatch(cmp.Or(issue.peek("htmlurl"), issue.peek("url"))); m != nil {
+		return m[1]
+	} else if _, repository, ok := strings.Cut(issue.peek("repositoryurl"), "/repos/"); ok {
+		return repository
+	}
+	repository, _ := asRecord(issue["repository"].value)
+	return cmp.Or(repository.peek("namewithowner"), repository.peek("fullname"))
+}
+
+// homeOf tells the repository of issues that do not say theirs. It is that of a link whose number and title one of
+// them has, or else "".
+func homeOf(objects []object) string {
+	titles := map[string]string{}
+	var links []any
+	for _, o := range objects {
+		r, _ := asRecord(o.value)
+		if repositoryOf(r) != "" {
+			return ""
+		}
+		titles[r.peek("number")], links = r.peek("title"), append(append(links, r.take("parent")), nodes(r.take("blockedby"))...)
+	}
+	for _, link := range links {
+		if r, _ := asRecord(link); r.has("title") && r.peek("title") == titles[r.peek("number")] {
+			return repositoryOf(r)
+		}
+	}
+	return ""
+}
+
+// issueName is the number of an issue that is given as an object or by its URL. If it is in another repository
+// than home, that comes first, as in OWNER/NAME#12.
+func issueName(value any, home string) string {
+	issue, isObject := asRecord(value)
+	if !isObject {
+		issue = record{"url": {value: value}}
+	}
+	_, last := path.Split(issue.peek("url"))
+	number := cmp.Or(issue.peek("number"), last)
+	if repository := repositoryOf(issue); repository != "" && !strings.EqualFold(repository, home) {
+		return repository + "#" + number
+	}
+	return number
 }

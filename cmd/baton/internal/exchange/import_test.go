@@ -43,13 +43,13 @@ func TestSamplesArriveAndComeBack(t *testing.T) {
 	for _, name := range []string{"beads.jsonl", "backlog", "taskmaster.json", "tirith.json", "todo.txt", "checklist.md", "github.json", "jira.csv", "linear.csv"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			dump := importInto(t, must(Read(filepath.Join("testdata", name), ""))(t))
+			dump := importInto(t, must(Read(filepath.Join("testdata", name), Options{}))(t))
 			text := exported(t, dump)
-			equal(t, exported(t, importInto(t, must(ReadStream(strings.NewReader(text), ""))(t))), text)
+			equal(t, exported(t, importInto(t, must(ReadStream(strings.NewReader(text), Options{}))(t))), text)
 
 			for i, it := range dump.Items {
 				text = strings.ReplaceAll(text, it.ID, fmt.Sprint("#", i+1))
-				text = strings.Replace(text, fmt.Sprintf(`,"receipt":%q`, it.Receipt), "", 1)
+				text = strings.Replace(text, fmt.Sprintf(`,"receipt":%q,"source_marks":%q`, it.Receipt, it.SourceMarks), "", 1)
 				if it.Deleted != nil {
 					text = strings.ReplaceAll(text, it.Deleted.ID, "#deletion")
 				}
@@ -68,11 +68,49 @@ func TestSamplesArriveAndComeBack(t *testing.T) {
 
 func TestOwnExportIsLossless(t *testing.T) {
 	text := sample(t, "baton.jsonl")
-	equal(t, exported(t, importInto(t, must(ReadStream(strings.NewReader(text), ""))(t))), text)
+	equal(t, exported(t, importInto(t, must(ReadStream(strings.NewReader(text), Options{}))(t))), text)
 }
 
 func TestABeadThatIsDeferredIsNotReadyUntilThen(t *testing.T) {
 	const bead = `{"id":%q,"title":"A","issue_type":"task","defer_until":"%[1]s-01-01T00:00:00Z"}` + "\n"
-	items := importInto(t, must(ReadStream(strings.NewReader(fmt.Sprintf(bead, "2026")+fmt.Sprintf(bead, "2028")), ""))(t)).Items
+	items := importInto(t, must(ReadStream(strings.NewReader(fmt.Sprintf(bead, "2026")+fmt.Sprintf(bead, "2028")), Options{}))(t)).Items
 	equal(t, []bool{items[0].Ready(), items[1].Ready(), items[1].Deferred}, []bool{true, false, true})
+}
+
+func TestPlansKeepTheirOrder(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"spec-kit": {`## Phase 1
+- [ ] T001 Begin
+- [ ] T002 [P] Lint
+- [ ] **T003** [P] [US1] Format
+## Phase 2
+- [ ] T004 [P] Model
+- [ ] T005 [P] View (depends on T004)
+- [ ] T006 Ship (depends on T001-T002, and the release)
+`, "Begin; Lint >Begin; Format [US1] >Begin; Model >Lint >Format; View >Model >Lint >Format; Ship (depends on T001-T002, and the release) >Begin >Lint >Model >View"},
+		"a step done early": {"- [ ] T1 A\n- [x] T2 B\n- [ ] T3 C\n  - [ ] a\n  - [ ] b\n", "A; B >A; C >A >B; a; b >a"},
+		"no plan":           {"- [ ] T1 line is down\n- [ ] B\n- [ ] C\n", "T1 line is down; B; C"},
+		"stories": {`{"userStories":[{"id":"US-1","title":"Late","priority":10,"passes":false,"acceptanceCriteria":["a"]},
+{"id":"US-2","title":"Soon","priority":2,"passes":true,"acceptanceCriteria":["b"]}]}`, "Soon [{b true}]; Late [{a false}] >Soon"},
+		"stories with links": {`{"userStories":[{"id":"1","title":"A","dependsOn":[]},{"id":"2","title":"B"},{"id":"3","title":"C","dependsOn":["1"]}]}`, "A; B; C >A"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			items, titles := importInto(t, must(ReadStream(strings.NewReader(c.text), Options{}))(t)).Items, map[string]string{}
+			var parts []string
+			for _, it := range items {
+				part := it.Title
+				if titles[it.ID] = it.Title; it.Labels != nil {
+					part += fmt.Sprint(" ", it.Labels)
+				} else if it.Criteria != nil {
+					part += fmt.Sprint(" ", it.Checklist())
+				}
+				for _, id := range it.DependsOn {
+					part += " >" + titles[id]
+				}
+				parts = append(parts, part)
+			}
+			equal(t, strings.Join(parts, "; "), c.want)
+		})
+	}
 }

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -41,7 +42,9 @@ const deleted = "deleted"
 // statusOf reads the words that tools have for a status. ending is a resolution, deleted or "". It reports whether it knows this word.
 func statusOf(text string) (status schema.Status, ending string, known bool) {
 	switch squash(text) {
-	case "ready", "backlog", "planned", "reopened", "unstarted", "selectedfordevelopment":
+	case "": // a tick, or some other sign
+		return schema.Done, "", isYes(text)
+	case "notdone", "ready", "backlog", "planned", "reopened", "unstarted", "selectedfordevelopment":
 		return schema.Open, "", true
 	case "hooked", "review", "inreview", "codereview", "testing", "active":
 		return schema.InProgress, "", true
@@ -53,7 +56,7 @@ func statusOf(text string) (status schema.Status, ending string, known bool) {
 	if resolution := schema.ResolutionOf(squash(text)); resolution != "" {
 		return schema.Done, resolution, true
 	}
-	status, err := schema.ParseStatus(text)
+	status, err := schema.ParseStatus(squash(text))
 	return status, "", err == nil
 }
 
@@ -67,7 +70,7 @@ func (it item) setStatus(text string) {
 		it.holdBack("its status was " + text)
 		it.Remark(importer.UnknownStatus, "%q", text)
 	case status == schema.Blocked && squash(text) != "blocked":
-		it.holdBack(strings.ToLower(text))
+		it.holdBack(strings.ToLower(trimSigns(text)))
 	default:
 		it.Status = status
 		if ending == deleted {
@@ -143,7 +146,7 @@ func (it item) setPriority(text string) {
 		return
 	}
 	var err error
-	if it.Priority, err = schema.ParsePriority(text); err != nil {
+	if it.Priority, err = schema.ParsePriority(cmp.Or(trimSigns(text), text)); err != nil {
 		it.reject("priority", text, err)
 	}
 }
@@ -189,7 +192,7 @@ func (it item) readNotes(comments []any) {
 
 // keepRest reads the keys that mean the same in any tool, and keeps what no field took.
 func (it item) keepRest(r record) {
-	it.section(criteriaHeading, strings.Join(r.texts("acceptancecriteria", "customfieldacceptancecriteria", "criteria"), "\n"))
+	it.section(criteriaHeading, strings.Join(r.texts(columns["criteria"]...), "\n"))
 	it.setDeferral(isoTime(r.word("deferuntil", "deferreduntil", "snoozeduntil")))
 	for key, value := range r.rest() {
 		it.Keep(key, value)

@@ -38,6 +38,8 @@ func (l *list) readJSON(text string) error {
 		tags = findTags(objects[0].value)
 		if r, _ := asRecord(objects[0].value); r.hasAll("totalcount", "items") { // GitHub's search
 			objects = numbered("item ", r.list("items"))
+		} else if r.has("userstories") && (l.Format == "" || l.Format == PRD) {
+			l.Format, objects, tags = PRD, numbered("story ", r.list("userstories")), nil
 		}
 	}
 	if tags != nil {
@@ -64,6 +66,8 @@ func (l *list) readJSON(text string) error {
 		l.readGitHub(objects)
 	case Beads:
 		l.eachRecord(objects, l.readBead)
+	case PRD:
+		l.readStories(objects)
 	case Tirith:
 		l.eachRecord(objects, l.readTirith)
 	case Baton:

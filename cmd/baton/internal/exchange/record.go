@@ -54,7 +54,7 @@ func (r record) flag(keys ...string) bool {
 }
 
 func isYes(word string) bool {
-	return slices.Contains([]string{"true", "yes", "y", "x", "1", "✓", "✔", "checked"}, strings.ToLower(word))
+	return slices.Contains([]string{"true", "yes", "y", "x", "1", "✓", "✔", "✅", "☑", "checked"}, strings.TrimSuffix(strings.ToLower(word), "\ufe0f"))
 }
 
 func (r record) drop(keys ...string) {

@@ -42,6 +42,13 @@ func invisible(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r ==
 
 func trim(s string) string { return strings.TrimFunc(s, invisible) }
 
+// trimSigns takes off the emoji that people put beside a word.
+func trimSigns(word string) string {
+	return strings.TrimFunc(word, func(r rune) bool {
+		return invisible(r) || unicode.In(r, unicode.So, unicode.Sk, unicode.Cf, unicode.Variation_Selector)
+	})
+}
+
 // derivedID stands in for the id of an item that has none. It follows from
 // what the item says, so that it stays when lines move.
 func derivedID(parts ...string) string {

@@ -173,7 +173,7 @@ func TestDocumentHasEveryField(t *testing.T) {
 			keys = append(keys, "content")
 		}
 		for _, f := range schema.Fields {
-			if name == "Todo" && !slices.Contains(append(keys, "title", "lease", "met", "receipt", "receipts"), f.Key) {
+			if name == "Todo" && !slices.Contains(append(keys, "title", "lease", "met", "receipt", "receipts", "source_marks"), f.Key) {
 				keys = append(keys, f.Key)
 			}
 		}

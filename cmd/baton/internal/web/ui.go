@@ -35,7 +35,7 @@ func newCard(it board.Item) card {
 	return wire.NewTask(it).With(struct {
 		Priority string `json:"priority"`
 		Notes    int    `json:"notes,omitempty"`
-	}{it.Priority.Name(), len(it.Notes)}, "priority", "notes", "description", "criteria", "dropped_criteria", "paths", "depends_on", "receipt", "receipts")
+	}{it.Priority.Name(), len(it.Notes)}, "priority", "notes", "description", "criteria", "dropped_criteria", "paths", "depends_on", "receipt", "receipts", "source_marks")
 }
 
 func newCards(items []board.Item) []card {

@@ -39,6 +39,10 @@ func (c *Change) ChangeCriteria(e view.Entry, task *schema.Task, now []string) {
 			})
 		}
 	}
+	isNew := func(text string) bool { return !slices.Contains(e.Criteria, text) }
+	if p := task.Proof; p != nil && !c.Landed(e) && slices.ContainsFunc(now, isNew) { // the checks passed before this was asked for
+		task.Proof = &schema.Proof{Forced: p.Forced, Lowered: p.Lowered, Imported: p.Imported}
+	}
 	if !slices.Equal(dropped, e.DroppedCriteria) {
 		task.DroppedCriteria = dropped
 	}
@@ -173,7 +177,7 @@ func (c *Change) GiveUp(e view.Entry, verb string, how leave) error {
 		return nil
 	}
 	waiting := c.Dependents(e)
-	if parent, ok := c.Entry(e.Parent); ok && !c.OwnHold(parent) {
+	if parent, ok := c.Entry(e.Parent); ok && (!c.OwnHold(parent) || !c.Is(e.CreatedBy)) {
 		waiting = append(waiting, c.Shown([]view.Entry{parent})...)
 	}
 	var ids []string

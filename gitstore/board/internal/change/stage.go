@@ -64,17 +64,30 @@ func (c *Change) File(task *schema.Task, asked schema.State, note string, how le
 	return c.put(task)
 }
 
-// BringIn stages a task that comes from another tracker with a state of its own. A finish that is not proven is
-// marked as imported, so that nobody here is blamed for that.
+// BringIn stages a task that comes from another tracker with a state of its own.
 func (c *Change) BringIn(task *schema.Task) error {
-	if finish := c.Judge(task); finish != nil && finish.Verdict != answer.Checked {
-		task.Proof = new(*cmp.Or(task.Proof, new(schema.Proof)))
-		task.Proof.Imported = true
-	}
+	c.markImported(task)
 	if err := c.arrive(task, Unforced); err != nil {
 		return err
 	}
 	return c.put(task)
+}
+
+// Follow gives task, the draft of e, the state that it now has in the tracker that it came from.
+func (c *Change) Follow(e view.Entry, task *schema.Task, next schema.State) error {
+	if err := c.Transition(e, task, next, Granted); err != nil {
+		return err
+	}
+	c.markImported(task)
+	return nil
+}
+
+// markImported marks a finish that is not proven, so that nobody here is blamed for that.
+func (c *Change) markImported(task *schema.Task) {
+	if finish := c.Judge(task); finish != nil && finish.Verdict != answer.Checked {
+		task.Proof = new(*cmp.Or(task.Proof, new(schema.Proof)))
+		task.Proof.Imported = true
+	}
 }
 
 // Revive stages the file of a task or memory that this checkout lacks, as history has it.

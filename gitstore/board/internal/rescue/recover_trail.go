@@ -18,10 +18,7 @@ import (
 // Commits don't tell what is lost, since rebases, amendments and squashes leave
 // many behind. Contents do: kept is every version that a live branch has ever had.
 func afterTrail(v *view.View, now *record.Record, trail history.Trail, kept []*record.Record, force bool) (after *record.Record, from schema.State) {
-	last := trail.Versions[len(trail.Versions)-1]
-	if !force {
-		last = withoutLostWork(v, trail, last)
-	}
+	last := withoutLostWork(v, trail, trail.Versions[len(trail.Versions)-1], force)
 	final := last.Subject()
 	if now == nil && (trail.Removed || len(kept) == 0) {
 		return last, from
@@ -69,20 +66,23 @@ func afterTrail(v *view.View, now *record.Record, trail history.Trail, kept []*r
 
 // withoutLostWork takes out of last, a trail's version of a task, what rests on work that is gone. Ticks and a
 // finish whose code this branch lacks would call the task done without it. A hold whose branch has been deleted
-// would keep the task from others for nothing.
-func withoutLostWork(v *view.View, trail history.Trail, last *record.Record) *record.Record {
+// would keep the task from others for nothing. With force they stay, and such a finish counts as forced.
+func withoutLostWork(v *view.View, trail history.Trail, last *record.Record, force bool) *record.Record {
 	if last.Task == nil {
 		return last
 	}
 	task, first := last.Task.Clone(), cmp.Or(trail.Base.Subject(), &schema.Task{State: schema.State{Status: schema.Open}})
 	lacksCode := (task.Achieved() || task.Met != nil) && v.Snap.History().LacksCode(v.Snap.Head().Commit, trail.From, trail.To)
-	if lacksCode {
+	if lacksCode && !force {
 		task.Met = first.Met
 	}
-	if lacksCode && task.Achieved() || task.Held() && strings.HasPrefix(trail.Where, history.DeletedBranch) {
+	switch {
+	case lacksCode && task.Achieved() && force:
+		task.Proof = &schema.Proof{Forced: true}
+	case lacksCode && task.Achieved(), task.Held() && !force && strings.HasPrefix(trail.Where, history.DeletedBranch):
 		task.State = first.State
 	}
-	if task.Equal(last.Task) {
+	if task.Equal(last.Task) && task.Proof == last.Task.Proof {
 		return last
 	}
 	return last.With(task)

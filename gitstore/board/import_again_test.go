@@ -1,0 +1,129 @@
+package board_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"baton/gitstore/board"
+	"baton/gitstore/importer"
+	"baton/schema"
+)
+
+// A source is a list of two items, of which a test changes the first.
+func source(changes ...func(*importer.Incoming)) board.ImportRequest {
+	req := incoming("a", "1:Rotate", "2:Other")
+	req.Tasks[0].Description, req.Tasks[0].Notes = "Why", []schema.Note{{By: "kim", Text: "First"}}
+	for _, change := range changes {
+		change(req.Tasks[0])
+	}
+	return req
+}
+
+func closed(in *importer.Incoming)   { in.Status = schema.Done }
+func archived(in *importer.Incoming) { in.Deleted = &schema.Deleted{} }
+func begun(in *importer.Incoming)    { in.Status, in.Owner = schema.InProgress, "kim" }
+func reworded(in *importer.Incoming) { in.Title, in.Description = "Rotate all", "Because" }
+func discussed(in *importer.Incoming) {
+	in.Notes = append(in.Notes, schema.Note{By: "kim", Text: "Second"})
+}
+
+func (d *desk) gist(id string) string {
+	for _, it := range d.dump().Items {
+		if it.ID == id {
+			return fmt.Sprintf("%s/%s/%s/%d notes/trashed %v", it.Title, it.Description, it.Status, len(it.Notes), it.Deleted != nil)
+		}
+	}
+	return ""
+}
+
+func TestImportingAgainBringsWhatOnlyTheSourceChanged(t *testing.T) {
+	type changes = []func(*importer.Incoming)
+	edit := func(d *desk, id string) { d.steer(board.UpdateRequest{ID: id, Fields: board.Fields{Title: "Mine"}}) }
+	for name, c := range map[string]struct {
+		first, then changes
+		here        func(*desk, string)
+		want, clash string
+	}{
+		"all of it":        {then: changes{closed, reworded, discussed}, want: "Rotate all/Because/done/2 notes/trashed false"},
+		"reopened":         {first: changes{closed}, want: "Rotate/Why/open/1 notes/trashed false"},
+		"its own hold":     {first: changes{begun}, then: changes{closed}, want: "Rotate/Why/done/1 notes/trashed false"},
+		"archived":         {then: changes{archived}, want: "Rotate/Why/open/1 notes/trashed true"},
+		"archived no more": {first: changes{archived}, then: changes{begun}, want: "Rotate/Why/in_progress/1 notes/trashed false"},
+		"edited here":      {here: edit, then: changes{reworded}, want: "Mine/Because/open/1 notes/trashed false", clash: `was changed here, and the source has the title "Rotate all"`},
+		"edited, archived": {here: edit, then: changes{archived}, want: "Mine/Why/open/1 notes/trashed false", clash: "deleted it"},
+		"edited by hand": {here: func(d *desk, id string) { d.retype(fileOf(id), "Why", "By hand"); d.Commit("Edit") },
+			then: changes{reworded}, want: "Rotate all/By hand/open/1 notes/trashed false", clash: "changed description"},
+		"finished here": {here: func(d *desk, id string) { d.set("ada", id, "done", "") }, then: changes{begun}, want: "Rotate/Why/done/1 notes/trashed false", clash: "the status in_progress"},
+		"deleted here":  {here: func(d *desk, id string) { d.remove(id) }, then: changes{reworded}, want: "Rotate/Why/open/1 notes/trashed true", clash: "was deleted here"},
+		"held": {here: func(d *desk, id string) { d.set("ada", id, "in_progress", "") },
+			then: changes{closed, reworded, discussed}, want: "Rotate/Why/in_progress/2 notes/trashed false", clash: "is held by ada"},
+		"in review": {here: func(d *desk, id string) { d.branch("ada").set("ada", id, "done", "") },
+			then: changes{reworded}, want: "Rotate/Why/done/1 notes/trashed false", clash: "is on another branch"},
+	} {
+		for _, release := range []string{"this release", "one without marks"} {
+			t.Run(name+" after "+release, func(t *testing.T) {
+				d := newDesk(t)
+				d.bring(source(c.first...))
+				first := d.dump().Items[0]
+				if release != "this release" {
+					d.Write(first.File, regexp.MustCompile(`source_marks: .*\n`).ReplaceAllString(d.Read(first.File), ""))
+					d.Git("commit", "-qa", "--amend", "--no-edit")
+				}
+				if c.here != nil {
+					c.here(d, first.ID)
+				}
+				report := d.bring(source(c.then...))
+				equal(t, "the task", d.gist(first.ID), c.want)
+				if len(report.Problems) != min(len(c.clash), 1) || c.clash != "" && !strings.Contains(report.Problems[0].Detail, c.clash) {
+					t.Errorf("the report has %+v, want %q", report.Problems, c.clash)
+				}
+				d.Repo.Check()
+			})
+		}
+	}
+}
+
+func TestWhatAHoldKeptOutArrivesOnceItHasEnded(t *testing.T) {
+	d := newDesk(t)
+	d.bring(source())
+	id := d.dump().Items[0].ID
+	d.set("ada", id, "in_progress", "")
+	d.bring(source(reworded))
+	d.set("ada", id, "open", "")
+	equal(t, "updated", fmt.Sprint(d.bring(source(reworded)).Updated), fmt.Sprintf("[{%s 1 Rotate all [title description]}]", id))
+}
+
+func TestTwoSidesThatCameToAgreeFollowTheSourceAgain(t *testing.T) {
+	d := newDesk(t)
+	d.bring(source())
+	id := d.dump().Items[0].ID
+	d.set("ada", id, "done", "")
+	equal(t, "findings", problems(d.bring(source(closed))), "")
+	d.bring(source())
+	equal(t, "status", d.get(id).Status, schema.Open)
+}
+
+func TestAnOlderOrThinnerCopyTakesNothingAway(t *testing.T) {
+	d := newDesk(t)
+	on := func(day int) func(*importer.Incoming) {
+		return func(in *importer.Incoming) { in.UpdatedAt = time.Date(2026, 1, day, 0, 0, 0, 0, time.UTC) }
+	}
+	d.bring(source(on(1)))
+	d.bring(source(on(2), closed))
+	equal(t, "findings", problems(d.bring(source(on(1)))), "left_as_it_is 1")
+	thin := incoming("a", "1:Rotate", "2:Other")
+	thin.Lacks = []string{"status", "description"}
+	equal(t, "effect", d.bring(thin).Effect, board.Unchanged)
+}
+
+func TestALinkThatWouldCloseACycleHereIsAClash(t *testing.T) {
+	d := newDesk(t)
+	d.bring(incoming("a", "1:a", "2:b"))
+	items := d.dump().Items
+	d.steer(board.UpdateRequest{ID: items[1].ID, Fields: board.Fields{DependsOn: []string{items[0].ID}}})
+	equal(t, "findings", problems(d.bring(incoming("a", "1:a >2", "2:b"))), "left_as_it_is 1")
+	equal(t, "board", d.outline(), "a, b >a")
+}
