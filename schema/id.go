@@ -2,6 +2,7 @@ package schema
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,13 +15,26 @@ func NewID() string {
 	for {
 		var id [idLength]byte
 		_, _ = rand.Read(id[:]) // never fails
-		for i, b := range id {
-			id[i] = idAlphabet[b%32]
-		}
-		if id[0] >= 'a' {
-			return string(id[:])
+		if spelled := spellID(id); spelled[0] >= 'a' {
+			return spelled
 		}
 	}
+}
+
+// IDFor returns an id like those of [NewID] that is always the same for one text.
+func IDFor(text string) string {
+	for sum := sha256.Sum256([]byte(text)); ; sum = sha256.Sum256(sum[:]) {
+		if spelled := spellID([idLength]byte(sum[:idLength])); spelled[0] >= 'a' {
+			return spelled
+		}
+	}
+}
+
+func spellID(id [idLength]byte) string {
+	for i, b := range id {
+		id[i] = idAlphabet[b%32]
+	}
+	return string(id[:])
 }
 
 // ValidID reports whether id may be the stem of a task's file name. People

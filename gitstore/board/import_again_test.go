@@ -127,3 +127,43 @@ func TestALinkThatWouldCloseACycleHereIsAClash(t *testing.T) {
 	equal(t, "findings", problems(d.bring(incoming("a", "1:a >2", "2:b"))), "left_as_it_is 1")
 	equal(t, "board", d.outline(), "a, b >a")
 }
+
+func TestAStepThatIsGivenUpLetsNoOtherOvertake(t *testing.T) {
+	d := newDesk(t)
+	plan := incoming("a", "1:a", "2:b", "3:c", "4:d")
+	plan.InOrder = true
+	d.bring(plan)
+	items := d.dump().Items
+	d.steer(board.UpdateRequest{ID: items[1].ID, Fields: board.Fields{Status: "cancelled"}})
+	d.remove(items[2].ID)
+	equal(t, "ready too early", d.get(items[3].ID).Ready(), false)
+	d.set("ada", items[0].ID, "done", "")
+	equal(t, "ready in its turn", d.get(items[3].ID).Ready(), true)
+}
+
+func TestItemsWithOneTitleKeepTheirOwnTasks(t *testing.T) {
+	d := newDesk(t)
+	req := incoming("a", "x:Update", "x:Update", "y:Other")
+	closed(req.Tasks[0])
+	d.bring(req)
+	req.Tasks = req.Tasks[1:]
+	equal(t, "effect", d.bring(req).Effect, board.Unchanged)
+}
+
+func TestAListWithAnotherNameIsAnotherList(t *testing.T) {
+	d := newDesk(t)
+	req := incoming("a", "1:Docs", "2:Checks")
+	for _, req.Name = range []string{"login", "search"} {
+		equal(t, "added", d.bring(req).Added, 2)
+	}
+}
+
+func TestTwoClonesThatImportOneItemFileOneTask(t *testing.T) {
+	d := newDesk(t)
+	d.add("First")
+	other := d.shallowClone("100")
+	req := source(func(in *importer.Incoming) { in.CreatedAt = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC) })
+	d.bring(req)
+	other.bring(req)
+	equal(t, "id", other.dump().Items[0].ID, d.dump().Items[0].ID)
+}

@@ -30,7 +30,11 @@ import (
 type mark struct {
 	source, title string
 	created       int64 // in milliseconds; 0 if not known
+	// gist tells items apart that have the same id and title.
+	gist string
 }
+
+func gistOf(m fieldMarks) string { return m[stateKey] + " " + m["description"] + " " + m["due"] }
 
 func titleHash(format, title string) string {
 	return schema.NewReceipt("import\x00"+format+"\x00"+phrase.OneLine(title), nil).KeyHash()
@@ -44,11 +48,12 @@ func millis(t time.Time) int64 {
 }
 
 // clue says which parts of two marks must be equal.
-type clue struct{ source, title, created bool }
+type clue struct{ source, title, created, gist bool }
 
 // clues are tried in this order, each on all the items that are still unmatched.
 var clues = [...]clue{
 	{source: true, title: true, created: true},
+	{source: true, title: true, gist: true},
 	{source: true, title: true},
 	{title: true, created: true},  // renumbered or moved
 	{source: true, created: true}, // retitled
@@ -71,6 +76,9 @@ func (c clue) of(m mark) (key mark) {
 	}
 	if c.created {
 		key.created = m.created
+	}
+	if c.gist {
+		key.gist = m.gist
 	}
 	return key
 }
@@ -160,7 +168,7 @@ func (im *importer) earlierLists() map[string]*earlierList {
 			lists[name] = &earlierList{}
 		}
 		l := lists[name]
-		l.ids, l.marks = append(l.ids, t.ID), append(l.marks, mark{t.Source, title, millis(t.CreatedAt)})
+		l.ids, l.marks = append(l.ids, t.ID), append(l.marks, mark{t.Source, title, millis(t.CreatedAt), gistOf(parseMarks(t.SourceMarks))})
 	}
 	return lists
 }
@@ -174,6 +182,7 @@ func (im *importer) listName(n int) string {
 	if rel, err := filepath.Rel(im.board.Root, origin); err == nil && filepath.IsLocal(rel) {
 		origin = rel
 	}
+	origin = cmp.Or(im.list.Name, origin)
 	_, name, _ := strings.Cut(string(schema.NewReceipt("", fmt.Appendf(nil, "%s\x00%d", filepath.ToSlash(origin), n))), ".")
 	return name
 }
@@ -210,7 +219,7 @@ func (im *importer) identify() {
 	}
 	copied := 0
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
-		if !im.list.Separate {
+		if !im.list.Separate && im.list.Name == "" {
 			copied += recognise(lists[name], false)
 		}
 	}
@@ -218,15 +227,27 @@ func (im *importer) identify() {
 		im.report.Problems = append(im.report.Problems, Problem{Kind: Guessed, Detail: fmt.Sprintf(
 			"this looks like a copy of a list imported from another path, so %s counted as imported; if it is another list, import it with --separate", phrase.Plural(copied, "item"))})
 	}
+	given := map[string]bool{}
 	for _, a := range im.arrivals {
 		list := own
 		if a.known {
 			_, list, _ = strings.Cut(string(im.board.Tasks[a.ID].Receipt), ".")
 		} else {
-			a.ID = im.board.NewID()
+			a.ID = im.newID(a, given)
 		}
 		a.Receipt = schema.Receipt(titleHash(im.list.Format, a.Title) + "." + list)
 	}
+}
+
+// newID is the same in every clone for an item with a time of creation, so that two people who import one
+// export file one task.
+func (im *importer) newID(a *arrival, given map[string]bool) string {
+	id := schema.IDFor(fmt.Sprint(im.board.Project, " ", a.source, " ", millis(a.CreatedAt)))
+	if a.CreatedAt.IsZero() || given[id] || im.board.Taken(id) {
+		id = im.board.NewID()
+	}
+	given[id] = true
+	return id
 }
 
 // marksOfArrivals gives each arrival its mark, or the one that it formerly had if a task of some lists has that.
@@ -239,8 +260,8 @@ func (im *importer) marksOfArrivals(lists map[string]*earlierList) []mark {
 	}
 	marks := make([]mark, len(im.arrivals))
 	for i, a := range im.arrivals {
-		marks[i] = mark{a.source, titleHash(im.list.Format, a.Title), millis(a.CreatedAt)}
-		former := mark{im.sourceFor(a.Formerly.OldID), titleHash(im.list.Format, a.Formerly.Title), marks[i].created}
+		marks[i] = mark{a.source, titleHash(im.list.Format, a.Title), millis(a.CreatedAt), gistOf(a.marksWhenFitted(im.list.Format))}
+		former := mark{im.sourceFor(a.Formerly.OldID), titleHash(im.list.Format, a.Formerly.Title), marks[i].created, marks[i].gist}
 		if stored[by.of(former)] && !stored[by.of(marks[i])] {
 			marks[i] = former
 		}

@@ -16,7 +16,9 @@ type List struct {
 	// Format names the tool that the list is from. A task's source is "Format:OldID".
 	Format string
 	// Origin is the list's absolute path, or "". Only a hash of it is recorded.
-	Origin   string
+	Origin string
+	// Name, if the list has one of its own, tells it from others in the place of Origin.
+	Name     string
 	Tasks    []*Incoming
 	Memories []IncomingMemory
 	// Problems are about the parts of the list that gave no item.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -46,7 +47,7 @@ func marksOf(t *schema.Task, trashed bool) fieldMarks {
 	}
 	if trashed {
 		m[stateKey] = "deleted"
-	} else if t.Status != schema.Open || t.SentBack() {
+	} else if cmp.Or(t.Status, schema.Open) != schema.Open || t.SentBack() {
 		// The lease tells an agent's hold from one that the source has under the same name.
 		m[stateKey] = shortHash([]string{string(t.Status), t.Resolution, t.Owner, t.Reason, t.Lease.String()})
 	}
@@ -62,6 +63,14 @@ func (a *arrival) marks() fieldMarks {
 		m[editedKey] = strconv.FormatInt(a.edited.Unix(), 10)
 	}
 	return m
+}
+
+// marksWhenFitted is for an arrival that has not been fitted yet, and leaves it so.
+func (a *arrival) marksWhenFitted(format string) fieldMarks {
+	fitted := *a
+	fitted.Task, fitted.kept, fitted.problems = *a.Clone(), slices.Clip(a.kept), nil
+	fitted.fit(format)
+	return fitted.marks()
 }
 
 func shortHash(value any) string {

@@ -41,15 +41,15 @@ func (im *importer) identifyOwn() {
 	marks, earlier := make([]mark, len(im.arrivals)), &earlierList{}
 	for i, a := range im.arrivals {
 		id := strings.ToLower(nthID(a.OldID, 1))
-		marks[i] = mark{id, phrase.Clip(cmp.Or(phrase.UnlessBlank(a.Title), untitled), 100), millis(a.CreatedAt)}
+		marks[i] = mark{id, phrase.Clip(cmp.Or(phrase.UnlessBlank(a.Title), untitled), 100), millis(a.CreatedAt), ""}
 		if !wanted[id] {
 			for _, t := range candidates[id] {
-				earlier.ids, earlier.marks = append(earlier.ids, t.ID), append(earlier.marks, mark{id, phrase.Clip(t.Title, 100), millis(t.CreatedAt)})
+				earlier.ids, earlier.marks = append(earlier.ids, t.ID), append(earlier.marks, mark{id, phrase.Clip(t.Title, 100), millis(t.CreatedAt), ""})
 			}
 		}
 		wanted[id] = true
 	}
-	for _, m := range earlier.match(im.arrivals, marks, []clue{clues[0], clues[1], clues[3]}) {
+	for _, m := range earlier.match(im.arrivals, marks, []clue{clues[0], {source: true, title: true}, {source: true, created: true}}) {
 		im.arrivals[m.arrival].ID, im.arrivals[m.arrival].known = earlier.ids[m.task], true
 	}
 	tried := map[string]int{}

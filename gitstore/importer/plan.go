@@ -97,10 +97,7 @@ func Make(list List, board Target) *Plan {
 		// Lists run by age, so a millisecond between undated items keeps their order.
 		im.complete(a, board.Now.Add(time.Duration(i+1-len(im.fresh))*time.Millisecond))
 		if !list.KeepIDs { // the marks are of the item as the list has it, also if the board cannot take a link
-			asListed := *a
-			asListed.Task, asListed.kept, asListed.problems = *a.Clone(), slices.Clip(a.kept), nil
-			asListed.fit(list.Format)
-			a.SourceMarks = asListed.marks().String()
+			a.SourceMarks = a.marksWhenFitted(list.Format).String()
 		}
 	}
 	im.breakCycles(im.fresh, updated)

@@ -245,22 +245,37 @@ func (im *importer) addUpdate(u *Update) {
 	}
 }
 
-// reportMissing names the unfinished tasks that came from this list and are no longer in it. They stay, since
+// reportMissing names the unfinished tasks that came from this list and have no item in it. They stay, since
 // the list may be only a part of its source.
 func (im *importer) reportMissing() {
-	listed := map[string]bool{}
+	listed, sources, gone := map[string]bool{}, map[string]bool{}, 0
 	for _, a := range im.arrivals {
-		listed[a.ID] = true
+		if listed[a.ID], sources[a.source] = true, true; im.board.Trashed[a.ID] && a.Deleted == nil && !a.updated {
+			gone++
+		}
 	}
-	var missing []string
+	var missing, doubles []string
 	for _, l := range im.lists {
 		for _, id := range l.ids {
-			if l.same && !listed[id] && !im.board.Trashed[id] && im.board.Tasks[id].Status != schema.Done {
+			switch task := im.board.Tasks[id]; {
+			case !l.same || listed[id] || im.board.Trashed[id] || task.Status == schema.Done:
+			case sources[task.Source] && !im.list.Renumbers:
+				doubles = append(doubles, id)
+			default:
 				missing = append(missing, id)
 			}
 		}
 	}
+	say := func(detail string) {
+		im.report.Problems = append(im.report.Problems, Problem{Kind: LeftAsItIs, Detail: detail})
+	}
 	if missing != nil {
-		im.report.Problems = append(im.report.Problems, Problem{Kind: LeftAsItIs, Detail: "unfinished, and no longer in the list: " + phrase.Some(missing)})
+		say("unfinished, and no longer in the list: " + phrase.Some(missing))
+	}
+	if doubles != nil {
+		say("a second task for an item that has one, as when two branches have imported it: " + phrase.Some(doubles))
+	}
+	if gone > 0 && gone == len(im.arrivals) {
+		say("all its tasks are in the trash; `baton restore` brings them back")
 	}
 }

@@ -102,11 +102,9 @@ func (d *day) send(from *gittest.Repo, u update) (string, bool) {
 	return answer, ok
 }
 
-func (d *day) newFile(in *gittest.Repo, text string) (name string) {
+func (d *day) newFile(in *gittest.Repo, text string) {
 	d.files++
-	name = fmt.Sprint("src/", d.files)
-	in.Write(name, text)
-	return name
+	in.Write(fmt.Sprint("src/", d.files), text)
 }
 
 // workHonestly does one task, and commits before the checks, after them, after the finish, or never.

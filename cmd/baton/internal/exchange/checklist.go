@@ -110,7 +110,11 @@ func (l *list) readChecklist(text string) error {
 }
 
 func (c *checklist) lineOf(n ast.Node) int {
-	line, _ := slices.BinarySearch(c.starts, max(n.Pos(), 0)+1)
+	at := n.Pos()
+	if p, ok := n.(*ast.Paragraph); ok && len(p.Source()) > 0 { // one of a single line has no Pos
+		at = p.Source()[0].Start
+	}
+	line, _ := slices.BinarySearch(c.starts, max(at, 0)+1)
 	return line - 1
 }
 

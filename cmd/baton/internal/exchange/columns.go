@@ -21,9 +21,10 @@ var columns = map[string][]string{
 	"status":      {"status", "state"},
 	"category":    {"statuscategory"},
 	// A section is where a board shows the task, which may or may not be by its state.
-	"section":    {"listname", "sectioncolumn", "progress", "stage", "column", "list", "section", "bucketname"},
-	"done":       {"done", "completed", "complete", "completedat", "completeddate", "resolved", "closed", "closedat", "iscompleted"},
-	"archived":   {"archived", "archivedat"},
+	"section": {"listname", "sectioncolumn", "progress", "stage", "column", "list", "section", "bucketname"},
+	"done": {"done", "completed", "complete", "completedat", "completeddate", "resolved", "closed", "closedat", "iscompleted",
+		"finished", "datecompleted", "completedon", "completiondate", "datefinished", "finishedon", "datedone", "dateclosed"},
+	"archived":   {"archived", "archivedat", "archive", "isarchived"},
 	"resolution": {"resolution"},
 	"priority":   {"priority"},
 	"due":        {"duedate", "due", "dueat", "deadline"},

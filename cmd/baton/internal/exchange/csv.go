@@ -12,6 +12,7 @@ import (
 
 	"baton/gitstore/importer"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // sheet is the reading of a table's rows.
@@ -21,8 +22,12 @@ type sheet struct {
 	// keys has the old id for each way in which a cell may name a row. Jira names a parent by a number of its own.
 	keys map[string]string
 	// nest has the last task at each depth of a list that has a column for that, as Todoist's has.
-	nest    []*importer.Incoming
-	unclear []property
+	nest []*importer.Incoming
+	// section is the last row that names one, in such a list.
+	section property
+	// unclear has the cells whose state could not be told, and passedOver the sections that were taken to mean none.
+	unclear    []property
+	passedOver []string
 }
 
 func (l *list) readCSV(text string, maps []string) error {
@@ -51,14 +56,19 @@ func (l *list) readCSV(text string, maps []string) error {
 			l.skip(importer.Unreadable, where, "it has no title")
 		case cells.has("content") && cells.peek("type") == "note" && s.nest != nil:
 			item{s.nest[len(s.nest)-1]}.readNotes(cells.list("content"))
-		case cells.has("content") && slices.Contains([]string{"section", "meta"}, cells.peek("type")):
-			l.skip(importer.NotATask, where, "the %s %s", cells.peek("type"), cells.peek("content"))
+		case cells.has("content") && cells.peek("type") == "section":
+			s.section = property{"section", cmp.Or(g.values[wordKey(cells.peek("content"))], cells.peek("content"))}
+		case cells.has("content") && cells.peek("type") == "meta":
+			l.skip(importer.NotATask, where, "the setting %s", cells.peek("content"))
 		default:
 			s.addRow(row, cells)
 		}
 	}
 	if s.unclear != nil {
 		return unclearStates(s.unclear)
+	}
+	if s.passedOver != nil {
+		l.skip(importer.Guessed, "", "these sections are taken to tell no state, so their tasks are open: %s; if one does, say so with --map NAME=done", sampleOf(phrase.Names(s.passedOver)))
 	}
 	s.linkRows()
 	return nil
@@ -73,8 +83,14 @@ func (s *sheet) addRow(row row, cells record) {
 		}
 		s.nest = append(s.nest, it.Incoming)
 	}
-	if cell, known := it.readRowStatus(cells, s.has("status", "done")); !known {
+	if s.section.value != nil {
+		cells["section"] = s.section
+	}
+	section, hasStatus := trim(show(cells.cell("section").value)), cells.has(columns["status"]...)
+	if cell, known := it.readRowStatus(cells, s.has("status", "done") || s.section.value != nil); !known {
 		s.unclear = append(s.unclear, cell)
+	} else if _, _, known := statusOf(section); !known && section != "" && !hasStatus && it.Status == schema.Open && it.Deleted == nil {
+		s.passedOver = append(s.passedOver, section)
 	}
 	it.readRow(cells)
 	if it.Formerly.Title = it.Title; slices.Contains(row.cells, "'"+it.Title) {
@@ -152,11 +168,14 @@ func (r record) cell(kind string) property {
 	return property{}
 }
 
+// someDate matches a date even if it is not clear which number is the day.
+var someDate = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d{1,4}[./-] ?\d{1,2}[./-] ?\d{2,4}\b`) })
+
 // readSign reads a cell that says yes, or since when, or no.
 func readSign(text string) (yes bool, since time.Time, known bool) {
 	at, err := schema.ParseDue(isoTime(text), time.UTC)
 	status, ending, isStatus := statusOf(text)
-	yes = isYes(text) || isStatus && (status == schema.Done || ending == deleted) || text != "" && err == nil
+	yes = isYes(text) || isStatus && (status == schema.Done || ending == deleted) || text != "" && err == nil || someDate().MatchString(text)
 	isNo := slices.Contains([]string{"", "false", "no", "n", "0", "unchecked", "-", "❌", "✗", "✘", "☐", "⬜"}, strings.ToLower(text))
 	return yes, at.At, yes || isNo || isStatus
 }
@@ -171,6 +190,7 @@ func (it item) readRowStatus(r record, hasBetter bool) (unclear property, known 
 	archived, _, shelfKnown := readSign(trim(show(shelf.value)))
 	resolution := schema.ResolutionOf(r.peek("resolution"))
 	isKnown := func(word string) bool { _, _, known := statusOf(word); return known }
+	isOpen := func(word string) bool { status, _, _ := statusOf(word); return status != schema.Done }
 	own, place := status, trim(show(section.value))
 	switch {
 	case !shelfKnown:
@@ -180,7 +200,7 @@ func (it item) readRowStatus(r record, hasBetter bool) (unclear property, known 
 	case schema.ResolutionOf(squash(status)) != "":
 	case r.has("canceled", "cancelled") && !slices.Contains([]string{"false", "no", "0"}, squash(r.peek("canceled")+r.peek("cancelled"))):
 		status = "cancelled"
-	case isKnown(status) && (!isYes(done) || category != ""):
+	case isKnown(status) && (!isYes(done) || category != "") && (squash(category) != "done" || !isOpen(status)):
 	case isKnown(category):
 		status = category
 	case isKnown(done):

@@ -50,7 +50,7 @@ func statusOf(text string) (status schema.Status, ending string, known bool) {
 		return schema.InProgress, "", true
 	case "deferred", "postponed", "waiting", "draft", "pinned", "triage":
 		return schema.Blocked, "", true
-	case "tombstone", "deleted", "archived":
+	case "tombstone", "deleted", "archived", "archive":
 		return schema.Open, deleted, true
 	}
 	if resolution := schema.ResolutionOf(squash(text)); resolution != "" {

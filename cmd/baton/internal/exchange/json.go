@@ -40,6 +40,7 @@ func (l *list) readJSON(text string) error {
 			objects = numbered("item ", r.list("items"))
 		} else if r.has("userstories") && (l.Format == "" || l.Format == PRD) {
 			l.Format, objects, tags = PRD, numbered("story ", r.list("userstories")), nil
+			l.Name = r.word("branchname") // a runner replaces the file for each feature
 		}
 	}
 	if tags != nil {

@@ -62,7 +62,7 @@ func findHeader(text string) (t table, rest string) {
 	first := max(0, slices.IndexFunc(filled, func(cells []string) bool { return len(cells) > 0 }))
 	at := slices.IndexFunc(filled, isTaskHeader)
 	switch {
-	case at >= 0:
+	case at >= 0 && !slices.ContainsFunc(filled[:at], func(cells []string) bool { return len(cells) >= len(filled[at]) }):
 	case hasColumn(filled[first], "title"):
 		at = first
 	default:
@@ -78,6 +78,7 @@ func findHeader(text string) (t table, rest string) {
 // tableColumns returns the header of what begins as a table, or nil.
 func tableColumns(text string) []string {
 	const sample = 1 << 20
+	text = unfenced(text)
 	text = text[:min(len(text), sample)]
 	t, rest := findHeader(text)
 	r := cellReader(rest, t.separator)
@@ -96,7 +97,7 @@ func tableColumns(text string) []string {
 // 6" nail. That is taken to be so where each line has as many cells as the header, and either tabs part them or
 // the quotes make no sense.
 func readTable(text string) (t table, err error) {
-	t, text = findHeader(text)
+	t, text = findHeader(unfenced(text))
 	plain := splitPlainly(text, t.separator)
 	if t.rows = plain; plain == nil || t.separator != '\t' {
 		if t.rows, err = splitByQuotes(text, t.separator); err != nil && plain == nil {

@@ -26,6 +26,7 @@ func (e *UnclearError) Error() string {
 const (
 	columnBlank = "COLUMN"
 	statusBlank = "STATUS"
+	kindBlank   = "KIND"
 )
 
 // stateless are columns that have no field, and surely tell no state.
@@ -35,7 +36,7 @@ var stateless = strings.Fields("area author category component components date d
 // checkColumns fails if no column has the titles, or if none is known to have the states and an unknown one may.
 func (g *legend) checkColumns() error {
 	e := &UnclearError{}
-	var wanted, listed, suspects []string
+	var wanted, listed, suspects, signs []string
 	for i, c := range g.columns {
 		if c.kind != "" {
 			continue
@@ -45,18 +46,27 @@ func (g *legend) checkColumns() error {
 			if !slices.Contains(stateless, c.name) && mayBeStates(values) {
 				suspects = append(suspects, c.heading)
 			}
+			if slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(value, "true") }) {
+				signs = append(signs, c.heading)
+			}
 		}
 	}
 	advice := []string{"A column can be mapped to " + columnKinds() + "."}
 	if !g.has("title") {
 		wanted, e.Maps = []string{"the titles"}, []string{columnBlank + "=title"}
 	}
-	if suspects != nil && !g.has("status", "category", "done", "section") {
+	if suspects != nil && !g.tellsStates() {
 		advice = append(advice, "The values of the status can be mapped to "+statusWords+". If no column has it, map each of these to "+keep+": "+phrase.Clip(strings.Join(suspects, ", "), 300))
 		if wanted = append(wanted, "the states"); len(suspects) > 1 {
 			suspects[0] = columnBlank
 		}
-		e.Maps = append(e.Maps, suspects[0]+"=status")
+		e.Maps = append(e.Maps, suspects[0]+"="+g.likelyKind(suspects[0]))
+	} else if signs != nil && slices.ContainsFunc(g.columns, func(c column) bool { return c.mapped && c.kind == "title" }) {
+		// In a header of another language, any of these may be what says that a task is over.
+		wanted, advice = []string{"the sign that a task is done or archived"}, []string{"Map each column of true and false to done, archived or " + keep + "."}
+		for _, heading := range signs {
+			e.Maps = append(e.Maps, heading+"="+kindBlank)
+		}
 	}
 	if wanted == nil {
 		return nil
@@ -65,6 +75,30 @@ func (g *legend) checkColumns() error {
 	first := "it is not clear which column has " + strings.Join(wanted, ", and which ") + ". These were not understood:"
 	e.lines = slices.Concat([]string{first}, listed[:min(len(listed), most)], advice)
 	return e
+}
+
+// tellsStates reports whether a column that is known to have states has any value.
+func (g *legend) tellsStates() bool {
+	for i, c := range g.columns {
+		if c.kind == "done" || slices.Contains([]string{"status", "category", "section"}, c.kind) && (c.mapped || g.valuesOf(i) != nil) {
+			return true
+		}
+	}
+	return false
+}
+
+// likelyKind is done for a column that has only dates or signs, and otherwise status.
+func (g *legend) likelyKind(heading string) string {
+	i := slices.IndexFunc(g.columns, func(c column) bool { return c.heading == heading })
+	isNoSign := func(value string) bool {
+		_, _, known := readSign(value)
+		_, _, isStatus := statusOf(value)
+		return !known || isStatus && !isYes(value)
+	}
+	if i >= 0 && !slices.ContainsFunc(g.valuesOf(i), isNoSign) {
+		return "done"
+	}
+	return "status"
 }
 
 // valuesOf lists the different values of a column, but stops after more than any set of states has.

@@ -8,6 +8,7 @@ import (
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/internal/graph"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // A task waits for its dependencies and its parts. A part also waits for whatever stops one of its ancestors.
@@ -76,14 +77,19 @@ func (v *View) links(e Entry) (links []answer.Link) {
 	return links
 }
 
-// unmet yields the dependencies that e still waits for.
+// unmet yields the dependencies that e still waits for. In an imported plan each step names only the one before it.
+// So a step that has been cancelled or deleted passes on what it waited for, and the others keep their order.
 func (rs *Resolver) unmet(e Entry) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for _, named := range e.DependsOn {
-			id, dep := rs.Dependency(named)
-			ownDuplicate := id == e.ID && named != id
-			if met := dep.Task != nil && (dep.Deleted || dep.settled().Status == schema.Done && !dep.fallsShort()); !met && !ownDuplicate && !yield(id) {
+		names := slices.Clip(e.DependsOn)
+		for i := 0; i < len(names); i++ {
+			id, dep := rs.Dependency(names[i])
+			isItself := id == e.ID && (names[i] != id || i >= len(e.DependsOn))
+			switch met := dep.Task != nil && (dep.Deleted || dep.settled().Status == schema.Done && !dep.fallsShort()); {
+			case !met && !isItself && !yield(id):
 				return
+			case met && dep.SourceMarks != "" && !dep.Achieved():
+				names = phrase.Names(append(names, dep.DependsOn...))
 			}
 		}
 	}
