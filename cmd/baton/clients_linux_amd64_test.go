@@ -234,6 +234,15 @@ func TestRealClients(t *testing.T) {
 			}
 		})
 	}
+	t.Run("gemini with a subagent", func(t *testing.T) {
+		requests := gemini.setUp(t, "--lean --hooks").talk(turn{"!invoke_agent", `{"agent_name":"generalist","prompt":"Help"}`}, turn{"!complete_task", `{"result":{"response":"Done"}}`})
+		expect(t, requests[1], "you are the agent")
+	})
+	t.Run("opencode beside a client that needs AGENTS.md", func(t *testing.T) {
+		p := opencode.setUp(t, "--lean --hooks")
+		runShell(t, p.Dir, "rm AGENTS.md; echo Indent with spaces > CLAUDE.md; baton init --client codex --hooks")
+		expect(t, p.talk()[0], "Indent with spaces")
+	})
 	t.Run("claude in a worktree", func(t *testing.T) {
 		p := claude.setUp(t, "--lean --hooks")
 		requests := p.talk(create, turn{"!EnterWorktree", `{"name":"work"}`}, turn{"task_pull", "{}"})

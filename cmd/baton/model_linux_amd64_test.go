@@ -62,7 +62,7 @@ func asResponses(w io.Writer, n int, next turn) {
 func asGemini(w io.Writer, _ int, next turn) {
 	part := `{"text":"That is all."}`
 	if next.tool != "" {
-		part = fmt.Sprintf(`{"functionCall":{"name":"mcp_baton_%s","args":%s}}`, next.tool, next.arguments)
+		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, next.name("mcp_baton_"), next.arguments)
 	}
 	fmt.Fprintf(w, "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[%s]},\"finishReason\":\"STOP\"}]}\n\n", part)
 }

@@ -50,7 +50,10 @@ func (b *Board) Import(ctx context.Context, call Call, req ImportRequest) (Impor
 		if req.DryRun {
 			c.Files.DryRun()
 		}
-		plan := importer.Make(req.List, importTarget(ctx, c))
+		plan, err := importer.Make(req.List, importTarget(ctx, c))
+		if err != nil {
+			return answer.Errorf(Invalid, "", "%v", err)
+		}
 		res.Report = plan.Report
 		return cmp.Or(stageTasks(ctx, c, plan, req), stageRest(c, plan))
 	})

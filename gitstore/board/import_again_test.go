@@ -167,3 +167,34 @@ func TestTwoClonesThatImportOneItemFileOneTask(t *testing.T) {
 	other.bring(req)
 	equal(t, "id", other.dump().Items[0].ID, d.dump().Items[0].ID)
 }
+
+func TestAListThatIsOnlyLikeAnotherChangesNoneOfItsTasksUnasked(t *testing.T) {
+	d := newDesk(t)
+	d.bring(incoming("albums", "1:Begin", "2:Lint", "3:Albums"))
+	req := incoming("invoices", "1:Begin", "2:Lint", "3:Invoices")
+	req.LooseIDs = true
+	d.refuses(board.Invalid, func() error { return second(d.Import(t.Context(), owner(), req)) })
+	req.Same = true
+	equal(t, "updated", len(d.bring(req).Updated), 1)
+}
+
+func TestItemsOfAnotherAgeAreAnotherList(t *testing.T) {
+	d := newDesk(t)
+	for month := range 2 {
+		req := incoming("", "1:CI", "2:Dashboard")
+		for _, in := range req.Tasks {
+			in.CreatedAt = time.Date(2026, time.Month(month+1), 1, 0, 0, 0, 0, time.UTC)
+		}
+		equal(t, "added", d.bring(req).Added, 2)
+	}
+}
+
+func TestANumberThatPassesToOtherWorkLeavesTheNotesBehind(t *testing.T) {
+	d := newDesk(t)
+	d.bring(incoming("a", "1:Mail", "2:Other"))
+	d.steer(board.UpdateRequest{ID: d.dump().Items[0].ID, Fields: board.Fields{Note: "Use a relay"}})
+	req := incoming("a", "1:Colours", "2:Other")
+	req.LooseIDs = true
+	d.bring(req)
+	equal(t, "board", d.outline(), "Mail, Other, Colours")
+}

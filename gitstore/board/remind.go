@@ -31,7 +31,7 @@ func (b *Board) Remind(ctx context.Context, call Call) ([]Item, error) {
 		return nil, err
 	}
 	holds := v.Shown(slices.DeleteFunc(slices.Clone(v.Holds()), func(e view.Entry) bool {
-		return !e.Held() || v.PersonsHold(e) || v.Lapsed(e) || e.FromAnotherClone() || !mayBeCallers(v, e)
+		return !e.Held() || v.PersonsHold(e) || e.FromAnotherClone() || !mayBeCallers(v, e)
 	}))
 	holds = slices.DeleteFunc(holds, func(e view.Entry) bool {
 		at, isNote := lastWord(e)
@@ -58,7 +58,9 @@ func (b *Board) Remind(ctx context.Context, call Call) ([]Item, error) {
 func mayBeCallers(v *view.View, e view.Entry) bool {
 	switch known := v.Presence.Agents[e.Owner].Conversation; {
 	case known != "" && v.Conversation != "":
-		return known == v.Conversation
+		return known == v.Conversation // also if the hold has lapsed while it was closed
+	case v.Lapsed(e):
+		return false
 	case v.Person:
 		return v.HeldHere(e)
 	}

@@ -87,3 +87,34 @@ func TestACallFollowsItsClientIntoAWorktreeAndKeepsItsName(t *testing.T) {
 		equal(t, "the note's author", res.Item.Notes[len(res.Item.Notes)-1].By, name)
 	}
 }
+
+func TestAResumedConversationHasItsOwnName(t *testing.T) {
+	d := newDesk(t)
+	var servers []*board.Board
+	start := func() *board.Board {
+		servers = append(servers, ok(board.Open(d.Dir, board.Options{Watch: true, Now: d.clock.now}))(t))
+		return servers[len(servers)-1]
+	}
+	closeAll := func() {
+		for _, b := range servers {
+			equal(t, "closing", b.Close(), nil)
+		}
+		servers = nil
+	}
+	defer closeAll()
+	take := func(b *board.Board, conversation string) string {
+		call := as("")
+		call.Conversation, call.Caller.Attached = conversation, true
+		id := ok(b.Create(t.Context(), call, board.CreateRequest{Fields: board.Fields{Title: "A", Status: "in_progress"}}))(t).Item.ID
+		return d.get(id).Owner
+	}
+	one, two := take(start(), "one"), take(start(), "two")
+	closeAll()
+	equal(t, "the second, resumed first", take(start(), "two"), two)
+	idle := start()
+	ok(idle.List(t.Context(), as(""), board.ListRequest{}))(t) // by which it gets the name that is free
+	equal(t, "the first", take(start(), "one"), one)
+	if third := take(idle, "three"); third == one || third == two {
+		t.Errorf("a new conversation got %s", third)
+	}
+}

@@ -87,6 +87,8 @@ func (c clue) of(m mark) (key mark) {
 type earlierList struct {
 	ids   []string
 	marks []mark
+	// dated has for each task whether its time of creation is its source's, and not that of the import.
+	dated []bool
 	// same means that the list being imported is this one, or a copy of it.
 	same bool
 }
@@ -131,13 +133,15 @@ func (l *earlierList) match(arrivals []*arrival, marks []mark, by []clue) []matc
 	return matches
 }
 
-// isSameList judges by the matches whether a list of that many items is an earlier one.
-func (l *earlierList) isSameList(matches []match, items int, samePath bool) bool {
+// isSameList judges by the matches whether a list with some marks is an earlier one.
+func (l *earlierList) isSameList(matches []match, marks []mark, samePath bool) bool {
 	var sure, alike, loose, onlyID int
 	for _, m := range matches {
 		switch c := m.by; {
 		case c == clues[0]:
 			sure++
+		case !c.created && marks[m.arrival].created != 0 && l.dated[m.task]: // another item, however alike
+			onlyID++
 		case c.source && c.title:
 			alike++
 		case c.title || c.created:
@@ -149,7 +153,7 @@ func (l *earlierList) isSameList(matches []match, items int, samePath bool) bool
 	if samePath {
 		return sure+alike+loose >= max(onlyID, 1)
 	}
-	return sure > loose+onlyID || 2*(sure+alike) > min(items, len(l.ids))
+	return sure > loose+onlyID || 2*(sure+alike) > min(len(marks), len(l.ids))
 }
 
 // earlierLists groups the tasks that were imported from this format by the request in their receipts.
@@ -168,6 +172,8 @@ func (im *importer) earlierLists() map[string]*earlierList {
 			lists[name] = &earlierList{}
 		}
 		l := lists[name]
+		// An import's own times have fractions of a second. Few sources' have, and those tell when they were changed too.
+		l.dated = append(l.dated, t.CreatedAt.Nanosecond() == 0 || parseMarks(t.SourceMarks)[editedKey] != "")
 		l.ids, l.marks = append(l.ids, t.ID), append(l.marks, mark{t.Source, title, millis(t.CreatedAt), gistOf(parseMarks(t.SourceMarks))})
 	}
 	return lists
@@ -194,13 +200,17 @@ func (im *importer) identify() {
 	recognise := func(l *earlierList, samePath bool) int {
 		im.lists = append(im.lists, l)
 		matches := l.match(im.arrivals, marks, clues[:])
-		if l.same = l.isSameList(matches, len(marks), samePath); !l.same {
+		if l.same = l.isSameList(matches, marks, samePath); !l.same {
 			return 0
+		}
+		isByID := func(m match) bool { return !m.by.title }
+		if !samePath && im.list.LooseIDs && !im.list.Same && (len(matches) < len(l.ids) || slices.ContainsFunc(matches, isByID)) {
+			im.inDoubt = true
 		}
 		for _, m := range matches {
 			// A number that has passed to other work must not bring along what was done under it.
 			task := im.board.Tasks[l.ids[m.task]]
-			if a := im.arrivals[m.arrival]; m.by.title || !im.list.Renumbers || task.Status == a.Status && !im.board.Trashed[task.ID] {
+			if a := im.arrivals[m.arrival]; m.by.title || !im.list.LooseIDs || task.Status == cmp.Or(a.Status, schema.Open) && !im.board.Trashed[task.ID] && lackedBy(&a.Task, task.Notes) == nil {
 				a.ID, a.known = task.ID, true
 			}
 		}
@@ -219,7 +229,8 @@ func (im *importer) identify() {
 	}
 	copied := 0
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
-		if !im.list.Separate && im.list.Name == "" {
+		isOurs := im.board.Project == "" || im.board.Tasks[lists[name].ids[0]].Project == im.board.Project
+		if !im.list.Separate && im.list.Name == "" && isOurs {
 			copied += recognise(lists[name], false)
 		}
 	}

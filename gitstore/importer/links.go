@@ -129,7 +129,11 @@ func (im *importer) linkArrivals() {
 		if a.within != nil {
 			a.Parent = a.within.ID
 		} else if a.Parent = strings.TrimSpace(a.Parent); a.Parent != "" {
-			a.Parent = resolve("parent", a.Parent)
+			if task := im.board.Tasks[a.ID]; a.known && task.Parent != "" && t.all[a.Parent] == nil && t.earlier[im.sourceFor(a.Parent)] == "" {
+				a.Parent = task.Parent // a filtered export may lack the row that tells which item is meant
+			} else {
+				a.Parent = resolve("parent", a.Parent)
+			}
 		}
 	}
 	if im.list.InOrder {

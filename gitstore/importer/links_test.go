@@ -18,11 +18,12 @@ func item(oldID, parent string, dependsOn ...string) *importer.Incoming {
 // linksOf imports items into an empty board, and describes the links that result by their old ids.
 func linksOf(items []*importer.Incoming) (links []string, plan *importer.Plan) {
 	var ids int
-	plan = importer.Make(importer.List{Format: "beads", Tasks: items}, importer.Target{
-		Taken: func(string) bool { return false },
-		NewID: func() string { ids++; return fmt.Sprint("t", ids) },
-		Now:   time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC),
-	})
+	plan, _ = importer.Make( // on an empty board nothing is in doubt
+		importer.List{Format: "beads", Tasks: items}, importer.Target{
+			Taken: func(string) bool { return false },
+			NewID: func() string { ids++; return fmt.Sprint("t", ids) },
+			Now:   time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC),
+		})
 	oldIDs := map[string]string{}
 	for _, task := range plan.Tasks {
 		oldIDs[task.ID] = task.OldID

@@ -27,10 +27,13 @@ type List struct {
 	KeepIDs bool
 	// Separate keeps the list from being taken for a copy of one that was imported from another path.
 	Separate bool
+	// Same says that it is such a copy, where that is in doubt.
+	Same bool
 	// InOrder has each item wait for the one before it that has the same parent.
 	InOrder bool
-	// Renumbers means that the old ids only count the items, so that one may pass to other work.
-	Renumbers bool
+	// LooseIDs means that the old ids only count the items, or follow from their text. So one may pass to other
+	// work, and another list may have the same.
+	LooseIDs bool
 	// Lacks has the keys of the fields that the list does not tell. Importing it again leaves those as they are.
 	Lacks []string
 }

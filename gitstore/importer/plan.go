@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -70,15 +71,18 @@ type importer struct {
 	arrivals []*arrival
 	fresh    []*arrival // those that are not known
 	lists    []*earlierList
-	taken    map[string]bool   // with KeepIDs: the ids in use, in lower case
-	oldIDs   map[string]string // by id
-	trashed  map[schema.Deleted][]string
-	plan     Plan
-	report   *Report
+	taken    map[string]bool // with KeepIDs: the ids in use, in lower case
+	// inDoubt means that the list has been taken for a copy of one from another path, though it may only be like it.
+	inDoubt bool
+	oldIDs  map[string]string // by id
+	trashed map[schema.Deleted][]string
+	plan    Plan
+	report  *Report
 }
 
-// Make plans the import of what is new in list. It changes neither argument.
-func Make(list List, board Target) *Plan {
+// Make plans the import of what is new in list. It changes neither argument. It fails if that would change
+// or build on tasks which may be another list's.
+func Make(list List, board Target) (*Plan, error) {
 	im := &importer{list: list, board: board, trashed: map[schema.Deleted][]string{}}
 	im.report = &im.plan.Report
 	im.report.Updated = []Arrived{}
@@ -93,6 +97,10 @@ func Make(list List, board Target) *Plan {
 	im.report.Added, im.report.Known = len(im.fresh), len(im.arrivals)-len(im.fresh)
 	im.linkArrivals()
 	updated := im.updateKnown()
+	if im.inDoubt && (len(im.report.Updated) > 0 || list.InOrder) {
+		return nil, errors.New("nothing was imported, because this list is much like one from another path, and would be mixed with it. " +
+			"If it is another list, import it with --separate; if it is a later copy, with --same")
+	}
 	for i, a := range im.fresh {
 		// Lists run by age, so a millisecond between undated items keeps their order.
 		im.complete(a, board.Now.Add(time.Duration(i+1-len(im.fresh))*time.Millisecond))
@@ -108,7 +116,7 @@ func Make(list List, board Target) *Plan {
 	im.addMemories()
 	im.logDeletions()
 	im.gatherProblems()
-	return &im.plan
+	return &im.plan, nil
 }
 
 // arrival is an item on its way in: a copy that may be changed.

@@ -259,7 +259,7 @@ func (im *importer) reportMissing() {
 		for _, id := range l.ids {
 			switch task := im.board.Tasks[id]; {
 			case !l.same || listed[id] || im.board.Trashed[id] || task.Status == schema.Done:
-			case sources[task.Source] && !im.list.Renumbers:
+			case sources[task.Source] && !im.list.LooseIDs:
 				doubles = append(doubles, id)
 			default:
 				missing = append(missing, id)

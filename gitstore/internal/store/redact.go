@@ -174,6 +174,9 @@ func beyondRedaction(secret schema.Secret, r *record.Record, data []byte) string
 }
 
 func receiptsOf(t *schema.Task) []schema.Receipt {
+	if t.Source != "" { // its own is by which an import knows it, and stands for the list's path
+		return t.Receipts
+	}
 	return append([]schema.Receipt{t.Receipt}, t.Receipts...)
 }
 

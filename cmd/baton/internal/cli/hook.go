@@ -63,12 +63,12 @@ func (a *app) answerHook(ctx context.Context, name, event string) (out clients.H
 		err = json.NewDecoder(io.LimitReader(a.in, 2*schema.MaxRequest)).Decode(&in)
 		return in, err
 	})
-	a.dir = cmp.Or(a.dir, in.Dir) // the agent may have moved into a worktree
+	a.dir = cmp.Or(a.dir, a.getenv("CLAUDE_PROJECT_DIR"), in.Dir) // the agent may stand in a repository within the project
 	switch event {
 	case clients.Start:
 		return a.greet(ctx, client, in)
 	case clients.Subagent:
-		return client.AtStart(in, fmt.Sprintf(toSubagent, in.SubagentName())), nil
+		return client.AtStart(in, in.ToSubagent()), nil
 	case clients.Tool:
 		if unread != nil { // and so the arguments are not known
 			return out, unread
@@ -80,17 +80,13 @@ func (a *app) answerHook(ctx context.Context, name, event string) (out clients.H
 	return out, fmt.Errorf("there is no event %q; use start, subagent, tool or stop", event)
 }
 
-const toSubagent = "This project's tasks are kept in Baton; don't edit or stage .tasks/. To Baton's tools you are the agent %q: give that as agent, or none. " +
-	"A task that your parent holds stays its own, so add notes to it with task_update, and leave finishing it to your parent. " +
-	"If you take a task yourself, finish it or hand it back before you answer."
-
 func (a *app) greet(ctx context.Context, client clients.Client, in clients.HookInput) (none clients.HookOutput, err error) {
 	b, err := a.board()
 	if err != nil {
 		return none, err
 	}
 	call := a.call()
-	call.Conversation = in.Conversation()
+	call.Conversation, call.Directory = in.Conversation(), in.Dir
 	res, err := b.Recall(ctx, call, board.RecallRequest{})
 	if err != nil {
 		return none, err
@@ -104,7 +100,7 @@ func (a *app) remind(ctx context.Context, client clients.Client, in clients.Hook
 		return none, err
 	}
 	call := a.call()
-	call.Conversation = in.Conversation()
+	call.Conversation, call.Directory = in.Conversation(), in.Dir
 	held, err := b.Remind(ctx, call)
 	if err != nil || len(held) == 0 {
 		return none, err

@@ -20,8 +20,8 @@ import (
 
 type importOptions struct {
 	exchange.Options
-	path                      string
-	dryRun, separate, inOrder bool
+	path                            string
+	dryRun, separate, same, inOrder bool
 }
 
 func newImportCmd(a *app) *cobra.Command {
@@ -52,6 +52,8 @@ bd export | baton import -`,
 	flags.StringVar(&opts.Format, "format", "", "read it as `FORMAT`: "+strings.Join(exchange.Formats(), ", "))
 	flags.BoolVarP(&opts.dryRun, "dry-run", "n", false, "report what would be done, and change nothing")
 	flags.BoolVar(&opts.separate, "separate", false, "it is a list of its own, however like one imported from another path")
+	flags.BoolVar(&opts.same, "same", false, "it is a later copy of the list that it is like")
+	cmd.MarkFlagsMutuallyExclusive("separate", "same")
 	flags.BoolVar(&opts.inOrder, "in-order", false, "have each task wait for the one before it")
 	flags.StringArrayVar(&opts.Maps, "map", nil, "say what a table's column or value means, as `FROM=TO`; repeat for more")
 	a.secretFlag(cmd)
@@ -101,7 +103,7 @@ func runImport(cmd *cobra.Command, a *app, opts importOptions) error {
 		return err
 	}
 	preparing, writing := a.err.Progress("Preparing tasks", a.now), a.err.Progress("Writing files", a.now)
-	list.Separate, list.InOrder = opts.separate, list.InOrder || opts.inOrder
+	list.Separate, list.Same, list.InOrder = opts.separate, opts.same, list.InOrder || opts.inOrder
 	req := board.ImportRequest{List: list, DryRun: opts.dryRun, Progress: preparing.Update, Writing: writing.Update}
 	report, err := ask(ctx, a, (*board.Board).Import, req)
 	preparing.Clear()

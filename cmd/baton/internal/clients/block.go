@@ -22,7 +22,7 @@ func (b block) find(text []byte) (start, end int, err error) {
 func (b block) add(text []byte, eol string) ([]byte, error) {
 	lines := []byte(strings.ReplaceAll(b.begin+"\n"+b.body+b.end, "\n", eol))
 	switch start, end, err := b.find(text); {
-	case err != nil || b.isIn(text): // however a formatter has laid it out
+	case err != nil || start >= 0 && hasInOrder(text[start:end], b.body): // however a formatter has laid it out, or whatever the user has added
 		return nil, err
 	case start >= 0:
 		return slices.Concat(text[:start], lines, text[end:]), nil
@@ -30,6 +30,17 @@ func (b block) add(text []byte, eol string) ([]byte, error) {
 		text = append(text, eol...)
 	}
 	return slices.Concat(text, lines, []byte(eol)), nil
+}
+
+// hasInOrder reports whether text has all of some words, perhaps with others between them.
+func hasInOrder(text []byte, words string) bool {
+	wanted := strings.Fields(words)
+	for word := range bytes.FieldsSeq(text) {
+		if len(wanted) > 0 && wanted[0] == string(word) {
+			wanted = wanted[1:]
+		}
+	}
+	return len(wanted) == 0
 }
 
 // remove also takes the line end before and after the block, which came with it.

@@ -93,7 +93,7 @@ func All() []Client {
 		{
 			Name: "gemini", Advice: "Start Gemini CLI here and trust the folder.", file: ".gemini/settings.json", server: gemini, toolPrefix: geminis,
 			settings: ".gemini/settings.json", permissions: allowed("tools", "allowed", geminis), trustsLean: true, grammar: noTrailingCommas, serverGrammar: noTrailingCommas,
-			hooks:        hooksOf("gemini", groupedHook, geminis, start, hook{"BeforeTool", Tool}, hook{"AfterAgent", Stop}),
+			hooks:        hooksOf("gemini", groupedHook, geminisSubagent+"|"+geminis, start, hook{"BeforeTool", Tool}, hook{"AfterAgent", Stop}),
 			instructions: []string{"GEMINI.md"},
 		},
 		{

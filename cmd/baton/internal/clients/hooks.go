@@ -2,6 +2,7 @@ package clients
 
 import (
 	"cmp"
+	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -99,6 +100,17 @@ func (in HookInput) SubagentName() string {
 	return "subagent-" + in.Subagent[max(0, len(in.Subagent)-6):]
 }
 
+// ToSubagent is what a subagent is told as it begins.
+func (in HookInput) ToSubagent() string {
+	return fmt.Sprintf("This project's tasks are kept in Baton; don't edit or stage .tasks/. To Baton's tools you are the agent %q: give that as agent in each call. ", in.SubagentName()) +
+		"A task that your parent holds stays its own, so add notes to it with task_update, and leave finishing it to your parent. " +
+		"If you take a task yourself, finish it or hand it back before you answer."
+}
+
+// geminisSubagent is the tool that starts one. Gemini CLI has no hook for that, and does not say which calls are a
+// subagent's, so all that can be done is to add to its prompt.
+const geminisSubagent = "invoke_agent"
+
 // MayRemind reports whether the agent has stopped by itself, and has not just been reminded.
 func (in HookInput) MayRemind() bool {
 	return !in.Continued && in.Loops == 0 && (in.Status == "" || strings.EqualFold(in.Status, "completed"))
@@ -149,16 +161,22 @@ func (c Client) AtStop(in HookInput, text string) HookOutput {
 }
 
 // BeforeTool is the answer that adds to a call of one of Baton's tools what only the client knows: which
-// conversation makes it, and in which folder. It says nothing of any other tool.
+// conversation makes it, and in which folder. It says nothing of any other tool but [geminisSubagent].
 func (c Client) BeforeTool(in HookInput) HookOutput {
 	tools, harmless := mcp.ToolNames()
 	tool, isOurs := strings.CutPrefix(in.Tool, c.toolPrefix)
-	if !isOurs || !slices.Contains(tools, tool) {
-		return HookOutput{}
-	}
 	arguments := Arguments{}
 	maps.Copy(arguments, in.Arguments)
 	set := func(name, value string) { arguments[name], _ = json.Marshal(value) } // a text cannot fail
+	var prompt string
+	if in.Tool == geminisSubagent && json.Unmarshal(arguments["prompt"], &prompt) == nil {
+		in.Subagent = fmt.Sprintf("%x", sha256.Sum256([]byte(in.Session+prompt)))
+		set("prompt", prompt+"\n\n"+in.ToSubagent())
+		return HookOutput{Specific: &HookOutput{Event: "BeforeTool", Arguments: arguments}}
+	}
+	if !isOurs || !slices.Contains(tools, tool) {
+		return HookOutput{}
+	}
 	set("conversation", in.Conversation())
 	set("directory", in.Dir)
 	var agent string

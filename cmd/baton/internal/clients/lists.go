@@ -72,7 +72,10 @@ func (j jsonLists) remove(text []byte) ([]byte, error) {
 			continue
 		}
 		i := slices.IndexFunc(list.Elements, func(v hujson.Value) bool { return sameJSON(v.Value, e.text) })
-		if i < 0 {
+		if i < 0 && removeFromGroup(list, e.essence) {
+			changed = true
+			continue
+		} else if i < 0 {
 			return nil, fmt.Errorf("%q has been edited; take it out by hand", e.essence)
 		}
 		removeElement(list, i)
@@ -89,6 +92,20 @@ func (j jsonLists) remove(text []byte) ([]byte, error) {
 		removeMember(top, "version")
 	}
 	return packRest(root, top), nil
+}
+
+// removeFromGroup takes the hook with a command out of a group to which the user has added others, and reports whether there is one.
+func removeFromGroup(groups *hujson.Array, command string) bool {
+	for _, group := range groups.Elements {
+		object, _ := group.Value.(*hujson.Object)
+		if hooks, ok := member(object, "hooks").(*hujson.Array); ok && len(hooks.Elements) > 1 {
+			if i := slices.IndexFunc(hooks.Elements, func(v hujson.Value) bool { return sameJSON(v.Value, fmt.Sprintf(typedHook, "", command)) }); i >= 0 {
+				removeElement(hooks, i)
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func removeElement(list *hujson.Array, i int) {

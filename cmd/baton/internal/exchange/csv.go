@@ -42,7 +42,7 @@ func (l *list) readCSV(text string, maps []string) error {
 	if err := g.checkColumns(); err != nil {
 		return err
 	}
-	if l.Lacks = g.lacks(); t.above != 0 {
+	if l.Lacks, l.LooseIDs = g.lacks(), !g.has("id"); t.above != 0 {
 		l.skip(importer.NotATask, lineName(t.above), "text above the header")
 	}
 	s := &sheet{list: l, legend: g, keys: map[string]string{}}
@@ -58,6 +58,9 @@ func (l *list) readCSV(text string, maps []string) error {
 			item{s.nest[len(s.nest)-1]}.readNotes(cells.list("content"))
 		case cells.has("content") && cells.peek("type") == "section":
 			s.section = property{"section", cmp.Or(g.values[wordKey(cells.peek("content"))], cells.peek("content"))}
+		case len(cells) == 1 && !g.has("status", "done") && isDivider(show(cells.cell("title").value)):
+			s.section = property{"section", cells.cell("title").value}
+			l.skip(importer.NotATask, where, "the heading %s, which gives the rows below it their state", s.section.value)
 		case cells.has("content") && cells.peek("type") == "meta":
 			l.skip(importer.NotATask, where, "the setting %s", cells.peek("content"))
 		default:
@@ -70,8 +73,17 @@ func (l *list) readCSV(text string, maps []string) error {
 	if s.passedOver != nil {
 		l.skip(importer.Guessed, "", "these sections are taken to tell no state, so their tasks are open: %s; if one does, say so with --map NAME=done", sampleOf(phrase.Names(s.passedOver)))
 	}
+	if suspects := g.suspects(); suspects != nil && g.isForeign() {
+		l.skip(importer.Guessed, "", "these columns are only kept in the description; if one says that a task is done or archived, map it: %s", strings.Join(suspects, ", "))
+	}
 	s.linkRows()
 	return nil
+}
+
+// isDivider reports whether a title is a status that is written as a heading, like DONE or "To do:".
+func isDivider(title string) bool {
+	_, _, known := statusOf(title)
+	return known && (title == strings.ToUpper(title) || strings.HasSuffix(title, ":"))
 }
 
 func (s *sheet) addRow(row row, cells record) {

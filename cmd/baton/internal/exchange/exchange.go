@@ -102,6 +102,7 @@ func parse(name string, data []byte, format string, maps ...string) (*list, erro
 
 // finish completes a list that has been read, which must have something in it.
 func (l *list) finish() error {
+	l.LooseIDs = l.LooseIDs || slices.Contains([]string{Markdown, PRD, TaskMaster, TodoTxt}, l.Format)
 	for _, in := range l.Tasks {
 		if !l.KeepIDs {
 			item{in}.liftCriteria()

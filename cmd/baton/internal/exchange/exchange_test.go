@@ -124,6 +124,7 @@ func TestReaders(t *testing.T) {
 		"Todoist":              {"a.csv", "TYPE,CONTENT,PRIORITY,INDENT\nsection,To do,,\ntask,A,4,1\nnote,Hm,,\ntask,B,4,2\nsection,Done,,\ntask,C,4,1\n", CSV, "A; B ^A; C [done]"},
 		"a table in a fence":   {"", "```\nTitle\tStatus\nA\tdone\n```\n", CSV, "A [done]"},
 		"any date is a finish": {"a.csv", "Task,Date finished\nA,03.10.2026\nB,\n", CSV, "A [done]; B"},
+		"dividing rows":        {"a.csv", "Task,Notes\nTO DO,\nReview,\nDone:,\nB,b\n", CSV, "Review; B [done]; not_a_task at line 2; not_a_task at line 4"},
 		"a category":           {"a.csv", "Summary,Status,Status Category\nA,Ready,Done\n", CSV, "A [done]"},
 		"no-break spaces":      {"", "# Plan\n\n-\u00a0[x]\u00a0T001\u00a0A\n- [ ] T002 B\n", Markdown, "A [done]; B"},
 		"links to another repository": {"", `[{"number":1,"title":"A","state":"open","url":"https://example.com/o/r/issues/1","parent":{"number":2,"url":"https://example.com/o/x/issues/2"},

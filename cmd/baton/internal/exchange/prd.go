@@ -14,7 +14,7 @@ import (
 // priority number that does not pass yet, so that number is a place in line. Where stories say what they depend
 // on, that counts instead.
 func (l *list) readStories(objects []object) {
-	l.InOrder, l.Renumbers = true, true
+	l.InOrder = true
 	place := map[*importer.Incoming]float64{}
 	l.eachRecord(objects, func(where string, r record) {
 		it := l.add(where, r.word("id"))

@@ -42,7 +42,7 @@ func (c *checklist) readSteps() {
 		c.Lacks = []string{"depends_on"}
 		return
 	}
-	c.InOrder, c.Renumbers = true, true
+	c.InOrder = true
 	type group struct {
 		parallel bool
 		heading  int

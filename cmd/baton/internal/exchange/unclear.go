@@ -36,16 +36,14 @@ var stateless = strings.Fields("area author category component components date d
 // checkColumns fails if no column has the titles, or if none is known to have the states and an unknown one may.
 func (g *legend) checkColumns() error {
 	e := &UnclearError{}
-	var wanted, listed, suspects, signs []string
+	var wanted, listed, signs []string
+	suspects := g.suspects()
 	for i, c := range g.columns {
 		if c.kind != "" {
 			continue
 		}
 		if values := g.valuesOf(i); values != nil {
 			listed = append(listed, fmt.Sprintf("  %s: %s", phrase.Clip(phrase.OneLine(c.heading), 60), sampleOf(values)))
-			if !slices.Contains(stateless, c.name) && mayBeStates(values) {
-				suspects = append(suspects, c.heading)
-			}
 			if slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(value, "true") }) {
 				signs = append(signs, c.heading)
 			}
@@ -61,7 +59,7 @@ func (g *legend) checkColumns() error {
 			suspects[0] = columnBlank
 		}
 		e.Maps = append(e.Maps, suspects[0]+"="+g.likelyKind(suspects[0]))
-	} else if signs != nil && slices.ContainsFunc(g.columns, func(c column) bool { return c.mapped && c.kind == "title" }) {
+	} else if signs != nil && g.isForeign() {
 		// In a header of another language, any of these may be what says that a task is over.
 		wanted, advice = []string{"the sign that a task is done or archived"}, []string{"Map each column of true and false to done, archived or " + keep + "."}
 		for _, heading := range signs {
@@ -75,6 +73,21 @@ func (g *legend) checkColumns() error {
 	first := "it is not clear which column has " + strings.Join(wanted, ", and which ") + ". These were not understood:"
 	e.lines = slices.Concat([]string{first}, listed[:min(len(listed), most)], advice)
 	return e
+}
+
+// suspects lists the headings of the unknown columns that may tell a state.
+func (g *legend) suspects() (headings []string) {
+	for i, c := range g.columns {
+		if c.kind == "" && !slices.Contains(stateless, c.name) && mayBeStates(g.valuesOf(i)) {
+			headings = append(headings, c.heading)
+		}
+	}
+	return headings
+}
+
+// isForeign reports whether even the column of the titles had to be mapped.
+func (g *legend) isForeign() bool {
+	return slices.ContainsFunc(g.columns, func(c column) bool { return c.mapped && c.kind == "title" })
 }
 
 // tellsStates reports whether a column that is known to have states has any value.
@@ -121,7 +134,7 @@ func mayBeStates(values []string) bool {
 		n, err := strconv.ParseFloat(strings.Replace(value, ",", ".", 1), 64)
 		return err == nil && n > 1
 	}
-	return len(values) <= mostStates && !slices.ContainsFunc(values, func(value string) bool { return len([]rune(value)) > 30 || isAmount(value) })
+	return values != nil && len(values) <= mostStates && !slices.ContainsFunc(values, func(value string) bool { return len([]rune(value)) > 30 || isAmount(value) })
 }
 
 func sampleOf(values []string) string {

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,24 +24,47 @@ import (
 // PersonName is the name under which a person acts in the call's worktree.
 func (s *Session) PersonName() string { return permit.PersonName(cmp.Or(s.checkout, s.home).Person()) }
 
-// ownName is the name of an agent that gives none. A server keeps the first that no other running server has.
+// ownName is the name of an agent that gives none. A conversation that is resumed has the one under which it last
+// wrote. Otherwise a server keeps the first that no other running server has.
 func (s *Session) ownName() string {
 	first := s.FallbackName(s.nameRoot, 1)
 	if !s.opts.Watch {
 		return first
 	}
+	agents := s.Live.Presence.Read().Agents
+	isOthers := func(name string) bool {
+		a := agents[name]
+		return a.Conversation != "" && slices.ContainsFunc(s.Live.Running(a.Servers), func(id string) bool { return s.running == nil || id != s.running.ID })
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	dir := filepath.Join(s.home.StateDir(), "names")
+	for _, name := range slices.Sorted(maps.Keys(agents)) {
+		if a := agents[name]; s.Conversation != "" && a.Conversation == s.Conversation && a.Unnamed && a.Token == "" {
+			if s.names[first] == "" && s.reserve(name) {
+				s.names[first] = name
+			}
+			return name
+		}
+	}
+	if isOthers(s.names[first]) { // its conversation has come back
+		s.names[first] = ""
+	}
 	for n := 1; s.names[first] == ""; n++ {
-		name := s.FallbackName(s.nameRoot, n)
-		lock := inherit.Flock(filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256([]byte(name)))[:16]))
-		// Where nothing can be written, nothing can be held either.
-		if free, err := lock.TryLock(); free || err != nil {
-			s.names[first], s.nameLocks = name, append(s.nameLocks, lock)
+		if name := s.FallbackName(s.nameRoot, n); !isOthers(name) && s.reserve(name) {
+			s.names[first] = name
 		}
 	}
 	return s.names[first]
+}
+
+// reserve reports whether this server has got a name for itself, which it then keeps until it ends.
+func (s *Session) reserve(name string) bool {
+	lock := inherit.Flock(filepath.Join(s.home.StateDir(), "names", fmt.Sprintf("%x", sha256.Sum256([]byte(name)))[:16]))
+	free, err := lock.TryLock()
+	if free {
+		s.nameLocks = append(s.nameLocks, lock)
+	}
+	return free || err != nil // where nothing can be written, nothing can be held either
 }
 
 var errNameTaken = errors.New("the name is taken")
