@@ -155,7 +155,7 @@ var Fields = []*Field{
 	{Key: "created_at", Of: func(t *Task) any { return &t.CreatedAt }},
 	{Key: "created_by", Of: func(t *Task) any { return &t.CreatedBy }},
 	{Key: "updated_at", role: bookkeeping, Of: func(t *Task) any { return &t.UpdatedAt }},
-	{Key: "receipt", role: bookkeeping, Of: func(t *Task) any { return (*string)(&t.Receipt) }},
 	{Key: "source_marks", role: bookkeeping, Of: func(t *Task) any { return &t.SourceMarks }},
+	{Key: "receipt", role: bookkeeping, Of: func(t *Task) any { return (*string)(&t.Receipt) }},
 	{Key: "receipts", role: bookkeeping, Of: func(t *Task) any { return &t.Receipts }},
 }

@@ -186,6 +186,10 @@ func TestItemsOfAnotherAgeAreAnotherList(t *testing.T) {
 			in.CreatedAt = time.Date(2026, time.Month(month+1), 1, 0, 0, 0, 0, time.UTC)
 		}
 		equal(t, "added", d.bring(req).Added, 2)
+		for _, in := range req.Tasks {
+			in.CreatedAt = in.CreatedAt.Add(9 * time.Hour)
+		}
+		equal(t, "added from another time zone", d.bring(req).Added, 0)
 	}
 }
 
@@ -197,4 +201,11 @@ func TestANumberThatPassesToOtherWorkLeavesTheNotesBehind(t *testing.T) {
 	req.LooseIDs = true
 	d.bring(req)
 	equal(t, "board", d.outline(), "Mail, Other, Colours")
+}
+
+func TestStepsWithOneTitleKeepTheirTasksUnderNewIDs(t *testing.T) {
+	d := newDesk(t)
+	d.bring(incoming("a", "1:API", "2:Test >1", "3:UI", "4:Test >3"))
+	d.bring(incoming("a", "9:API", "8:Test >9", "7:UI", "6:Test >7"))
+	equal(t, "board", d.outline(), "API, Test >API, UI, Test >UI")
 }

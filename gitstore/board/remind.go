@@ -13,19 +13,42 @@ import (
 	"baton/schema"
 )
 
-// BeginConversation records that the call's conversation has started, unless it had before.
+// BeginConversation records that the call's conversation has started, unless it had before. If it is being resumed,
+// its holds count again, though the server through which it took them has ended.
 func (b *Board) BeginConversation(call Call) error {
 	if call.Conversation == "" {
 		return nil
 	}
 	state := b.clone.Live
+	if name, _ := b.agentOf(call); name != "" {
+		if err := state.UpdatePresence(func(p *live.Presence, now time.Time) error {
+			a := p.Agents[name]
+			a.Heard, a.Servers = now, state.Running(a.Servers)
+			p.Agents[name] = a
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
 	return state.UpdateConversation(call.Conversation, func(c *live.Conversation) { c.Began = cmp.Or(c.Began, state.Now()) })
+}
+
+// agentOf returns the agent under whose name the call's conversation has last written, if any.
+func (b *Board) agentOf(call Call) (name string, agent live.Agent) {
+	for other, a := range b.clone.Live.Presence.Read().Agents {
+		if call.Conversation != "" && a.Conversation == call.Conversation && a.Heard.After(agent.Heard) {
+			name, agent = other, a
+		}
+	}
+	return name, agent
 }
 
 // Remind lists the tasks of which the call's conversation should say something before it stops. Those are the
 // ones that it holds, if it has left no note since the take, or the code has changed since its last. Each is
 // listed once, until there is a new note.
 func (b *Board) Remind(ctx context.Context, call Call) ([]Item, error) {
+	_, agent := b.agentOf(call)
+	call.Worktree = cmp.Or(call.Worktree, agent.Chosen) // where it has said that it works
 	s, v, err := b.look(ctx, call, access.Read)
 	if err != nil {
 		return nil, err

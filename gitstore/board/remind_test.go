@@ -118,3 +118,16 @@ func TestAResumedConversationHasItsOwnName(t *testing.T) {
 		t.Errorf("a new conversation got %s", third)
 	}
 }
+
+func TestAResumedConversationKeepsItsHoldAndIsRemindedOfWorkInItsWorktree(t *testing.T) {
+	d := newDesk(t)
+	id, other, ada := d.add("A"), d.branch("other"), as("ada")
+	ada.Conversation, ada.Worktree, ada.Caller.Attached = "one", other.Dir, true
+	server := ok(board.Open(d.Dir, board.Options{Watch: true, Now: d.clock.now}))(t)
+	ok(server.Update(t.Context(), ada, board.UpdateRequest{ID: id, Fields: board.Fields{Status: "in_progress", Note: "Begun"}}))(t)
+	equal(t, "closing", server.Close(), nil)
+	equal(t, "resuming", d.BeginConversation(ada), nil)
+	other.refuses(board.Held, func() error { return second(other.try("bob", id, board.Fields{Status: "in_progress"})) })
+	other.work("file.go")
+	d.reminds("one", id)
+}

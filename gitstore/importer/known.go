@@ -34,6 +34,12 @@ type mark struct {
 	gist string
 }
 
+// isOfAnotherDay allows for two exports that give local times in different zones.
+func (m mark) isOfAnotherDay(other mark) bool {
+	const widest = 26 * time.Hour
+	return m.created != 0 && (time.Duration(m.created-other.created)*time.Millisecond).Abs() > widest
+}
+
 func gistOf(m fieldMarks) string { return m[stateKey] + " " + m["description"] + " " + m["due"] }
 
 func titleHash(format, title string) string {
@@ -103,15 +109,6 @@ type match struct {
 func (l *earlierList) match(arrivals []*arrival, marks []mark, by []clue) []match {
 	var matches []match
 	paired, used := make([]bool, len(arrivals)), make([]bool, len(l.ids))
-	// Taken in the order of their marks, items pair up the same way however the list is ordered.
-	order := make([]int, len(marks))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(i, j int) int {
-		a, b := marks[i], marks[j]
-		return cmp.Or(cmp.Compare(a.source, b.source), cmp.Compare(a.title, b.title), cmp.Compare(a.created, b.created), cmp.Compare(i, j))
-	})
 	for _, c := range by {
 		if len(matches) == min(len(arrivals), len(l.ids)) {
 			break
@@ -122,8 +119,7 @@ func (l *earlierList) match(arrivals []*arrival, marks []mark, by []clue) []matc
 				waiting[c.of(m)] = append(waiting[c.of(m)], t)
 			}
 		}
-		for _, i := range order {
-			m := marks[i]
+		for i, m := range marks { // those that a clue cannot tell apart pair up in the order of the list
 			if queue := waiting[c.of(m)]; len(queue) > 0 && !paired[i] && !arrivals[i].known && c.applies(m) {
 				matches, waiting[c.of(m)] = append(matches, match{i, queue[0], c}), queue[1:]
 				paired[i], used[queue[0]] = true, true
@@ -140,7 +136,7 @@ func (l *earlierList) isSameList(matches []match, marks []mark, samePath bool) b
 		switch c := m.by; {
 		case c == clues[0]:
 			sure++
-		case !c.created && marks[m.arrival].created != 0 && l.dated[m.task]: // another item, however alike
+		case l.dated[m.task] && marks[m.arrival].isOfAnotherDay(l.marks[m.task]): // another item, however alike
 			onlyID++
 		case c.source && c.title:
 			alike++
@@ -204,7 +200,7 @@ func (im *importer) identify() {
 			return 0
 		}
 		isByID := func(m match) bool { return !m.by.title }
-		if !samePath && im.list.LooseIDs && !im.list.Same && (len(matches) < len(l.ids) || slices.ContainsFunc(matches, isByID)) {
+		if !samePath && (im.list.LooseIDs || im.list.RowNumbers) && !im.list.Same && (len(matches) < len(l.ids) || slices.ContainsFunc(matches, isByID)) {
 			im.inDoubt = true
 		}
 		for _, m := range matches {
@@ -271,7 +267,11 @@ func (im *importer) marksOfArrivals(lists map[string]*earlierList) []mark {
 	}
 	marks := make([]mark, len(im.arrivals))
 	for i, a := range im.arrivals {
-		marks[i] = mark{a.source, titleHash(im.list.Format, a.Title), millis(a.CreatedAt), gistOf(a.marksWhenFitted(im.list.Format))}
+		marks[i] = mark{a.source, titleHash(im.list.Format, a.Title), millis(a.CreatedAt), ""}
+		if len(lists) == 0 {
+			continue
+		}
+		marks[i].gist = gistOf(a.marksWhenFitted(im.list.Format))
 		former := mark{im.sourceFor(a.Formerly.OldID), titleHash(im.list.Format, a.Formerly.Title), marks[i].created, marks[i].gist}
 		if stored[by.of(former)] && !stored[by.of(marks[i])] {
 			marks[i] = former

@@ -34,6 +34,8 @@ type List struct {
 	// LooseIDs means that the old ids only count the items, or follow from their text. So one may pass to other
 	// work, and another list may have the same.
 	LooseIDs bool
+	// RowNumbers means that the old ids stay with their items, but that another list may have the same.
+	RowNumbers bool
 	// Lacks has the keys of the fields that the list does not tell. Importing it again leaves those as they are.
 	Lacks []string
 }

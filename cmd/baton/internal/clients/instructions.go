@@ -36,7 +36,7 @@ func (c Client) Instructions(read func(file string) []byte) (part Part, others [
 }
 
 func (c Client) instructionsFile(read func(file string) []byte) string {
-	if bytes.Contains(read(c.settings), []byte(`"`+sharedInstructions+`"`)) { // as Gemini CLI can be told to
+	if c.settings == c.file && bytes.Contains(read(c.settings), []byte(`"`+sharedInstructions+`"`)) { // as Gemini CLI can be told to
 		return sharedInstructions
 	}
 	imports := regexp.MustCompile(`(^|\s)@(\.\.?/)?AGENTS\.md\b`)

@@ -76,6 +76,7 @@ func (l *list) readCSV(text string, maps []string) error {
 	if suspects := g.suspects(); suspects != nil && g.isForeign() {
 		l.skip(importer.Guessed, "", "these columns are only kept in the description; if one says that a task is done or archived, map it: %s", strings.Join(suspects, ", "))
 	}
+	l.RowNumbers = !g.has("created") && !slices.ContainsFunc(l.Tasks, func(in *importer.Incoming) bool { return strings.Trim(in.OldID, "0123456789") != "" })
 	s.linkRows()
 	return nil
 }

@@ -49,7 +49,7 @@ func TestSamplesArriveAndComeBack(t *testing.T) {
 
 			for i, it := range dump.Items {
 				text = strings.ReplaceAll(text, it.ID, fmt.Sprint("#", i+1))
-				text = strings.Replace(text, fmt.Sprintf(`,"receipt":%q,"source_marks":%q`, it.Receipt, it.SourceMarks), "", 1)
+				text = strings.Replace(text, fmt.Sprintf(`,"source_marks":%q,"receipt":%q`, it.SourceMarks, it.Receipt), "", 1)
 				if it.Deleted != nil {
 					text = strings.ReplaceAll(text, it.Deleted.ID, "#deletion")
 				}
