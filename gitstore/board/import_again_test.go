@@ -209,3 +209,18 @@ func TestStepsWithOneTitleKeepTheirTasksUnderNewIDs(t *testing.T) {
 	d.bring(incoming("a", "9:API", "8:Test >9", "7:UI", "6:Test >7"))
 	equal(t, "board", d.outline(), "API, Test >API, UI, Test >UI")
 }
+
+func TestAnotherPlanFromTheSameTemplateAtTheSamePathReplacesNothing(t *testing.T) {
+	d := newDesk(t)
+	plan := func(name string) board.ImportRequest {
+		req := incoming("a", "1:Begin", "2:Lint", "3:"+name+"Model", "4:"+name+"View")
+		req.LooseIDs, req.InOrder = true, true
+		return req
+	}
+	d.bring(plan("Login"))
+	cart := plan("Cart")
+	d.refuses(board.Invalid, func() error { return second(d.Import(t.Context(), owner(), cart)) })
+	cart.Separate = true
+	equal(t, "added", d.bring(cart).Added, 4)
+	equal(t, "effect without the flag", d.bring(plan("Cart")).Effect, board.Unchanged)
+}

@@ -152,6 +152,21 @@ func (l *earlierList) isSameList(matches []match, marks []mark, samePath bool) b
 	return sure > loose+onlyID || 2*(sure+alike) > min(len(marks), len(l.ids))
 }
 
+// mayBeAnother reports whether the list may be only like l, as two plans from one template are. At another path
+// any item of l that it lacks or words differently is a sign of that. At the same path it takes a plan with several new titles.
+func (im *importer) mayBeAnother(l *earlierList, matches []match, samePath bool) bool {
+	retitled := 0
+	for _, m := range matches {
+		if !m.by.title {
+			retitled++
+		}
+	}
+	if samePath {
+		return im.list.LooseIDs && im.list.InOrder && retitled > 1
+	}
+	return (im.list.LooseIDs || im.list.RowNumbers) && (retitled > 0 || len(matches) < len(l.ids))
+}
+
 // earlierLists groups the tasks that were imported from this format by the request in their receipts.
 func (im *importer) earlierLists() map[string]*earlierList {
 	var tasks []*schema.Task
@@ -199,8 +214,10 @@ func (im *importer) identify() {
 		if l.same = l.isSameList(matches, marks, samePath); !l.same {
 			return 0
 		}
-		isByID := func(m match) bool { return !m.by.title }
-		if !samePath && (im.list.LooseIDs || im.list.RowNumbers) && !im.list.Same && (len(matches) < len(l.ids) || slices.ContainsFunc(matches, isByID)) {
+		if !im.list.Same && im.mayBeAnother(l, matches, samePath) {
+			if l.same = !im.list.Separate; !l.same {
+				return 0
+			}
 			im.inDoubt = true
 		}
 		for _, m := range matches {
@@ -212,17 +229,20 @@ func (im *importer) identify() {
 		}
 		return len(matches)
 	}
-	for n := 0; ; n++ {
-		name := im.listName(n)
-		l := lists[name]
-		if l == nil || recognise(l, true) > 0 {
+	// Of the lists that this path has had, the one with most titles in common is asked first.
+	var names []string
+	common := map[string]int{}
+	for name := im.listName(0); lists[name] != nil; name = im.listName(len(names)) {
+		names, common[name] = append(names, name), len(lists[name].match(im.arrivals, marks, []clue{{title: true}, {title: true, created: true}}))
+	}
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(common[b], common[a]) })
+	for _, name := range names {
+		if recognise(lists[name], true) > 0 {
 			own = cmp.Or(own, name)
-		}
-		if l == nil {
-			break
 		}
 		delete(lists, name)
 	}
+	own = cmp.Or(own, im.listName(len(names)))
 	copied := 0
 	for _, name := range slices.Sorted(maps.Keys(lists)) {
 		isOurs := im.board.Project == "" || im.board.Tasks[lists[name].ids[0]].Project == im.board.Project

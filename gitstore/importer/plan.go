@@ -72,7 +72,7 @@ type importer struct {
 	fresh    []*arrival // those that are not known
 	lists    []*earlierList
 	taken    map[string]bool // with KeepIDs: the ids in use, in lower case
-	// inDoubt means that the list has been taken for a copy of one from another path, though it may only be like it.
+	// inDoubt means that the list has been taken for a copy of an earlier one, though it may only be like it.
 	inDoubt bool
 	oldIDs  map[string]string // by id
 	trashed map[schema.Deleted][]string
@@ -98,7 +98,7 @@ func Make(list List, board Target) (*Plan, error) {
 	im.linkArrivals()
 	updated := im.updateKnown()
 	if im.inDoubt && (len(im.report.Updated) > 0 || list.InOrder) {
-		return nil, errors.New("nothing was imported, because this list is much like one from another path, and would be mixed with it. " +
+		return nil, errors.New("nothing was imported, because this list is much like an earlier one, and would be mixed with it. " +
 			"If it is another list, import it with --separate; if it is a later copy, with --same")
 	}
 	for i, a := range im.fresh {
