@@ -29,6 +29,8 @@ type Config struct {
 	LongLived []string
 	// Checks must have passed before a task is finished.
 	Checks []Check
+	// Setup is a shell command that readies a new worktree.
+	Setup string
 
 	// Unclear has the lines that could not be read.
 	Unclear []Problem
@@ -47,6 +49,7 @@ func (c *Config) fields() []field {
 		{"commit_prefix", &c.CommitPrefix},
 		{"signoff", &c.Signoff},
 		{"long_lived", &c.LongLived},
+		{"setup", &c.Setup},
 		{"checks", &c.Checks},
 	}
 }

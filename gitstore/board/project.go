@@ -42,6 +42,8 @@ type SetUpRequest struct {
 	Signoff           bool
 	// Verify has commands to add to the checks.
 	Verify []string
+	// Setup is the command that readies a new worktree.
+	Setup string
 	// DefaultBranch names that branch for this clone, and is not committed.
 	DefaultBranch string
 }
@@ -53,6 +55,8 @@ func (b *Board) SetUp(ctx context.Context, call Call, req SetUpRequest) (Outcome
 		what = "the remote " + req.Remote
 	} else if req.Verify != nil {
 		what = "the checks"
+	} else if req.Setup != "" {
+		what = "the setup command"
 	}
 	if err := b.setDefaultBranch(ctx, call, req.DefaultBranch); err != nil {
 		return Outcome{}, err
@@ -65,7 +69,7 @@ func (b *Board) SetUp(ctx context.Context, call Call, req SetUpRequest) (Outcome
 		if _, host := c.Snap.Heads.Defaults(); host.Name == "" && req.DefaultBranch == "" && !slices.Contains([]string{"main", "master"}, c.Snap.Branch) {
 			c.Warnf("%s", store.NoDefaultBranch)
 		}
-		if err := addChecks(c, config, req.Verify); err != nil || req.Remote == "" {
+		if err := cmp.Or(addChecks(c, config, req.Verify), setSetup(c, config, req.Setup)); err != nil || req.Remote == "" {
 			return err
 		}
 		return b.setRemote(c, config, req.Remote, cmp.Or(req.RemoteRef, config.RemoteRef))
@@ -89,17 +93,31 @@ func addChecks(c *change.Change, config *schema.Config, commands []string) error
 	for _, command := range commands {
 		if phrase.Blank(command) {
 			return answer.Errorf(Invalid, "verify", "a check needs a command, such as \"go test ./...\"")
-		} else if kind := schema.Credential(command, c.Now, nil); kind != "" {
-			return answer.Errorf(Invalid, "verify", "that command holds what looks like %s, so nothing was saved; have it read a variable instead", kind)
-		} else if err := cmp.Or(view.CheckText("verify", command), c.Snap.Require("checks")); err != nil {
+		} else if err := cmp.Or(checkCommand(c, "verify", "a check", command), c.Snap.Require("checks")); err != nil {
 			return err
 		}
 		config.Checks = schema.WithCheck(config.Checks, strings.TrimSpace(command))
-		if local, _ := c.Snap.Heads.Defaults(); local.Name != "" && !c.Snap.OnDefault() {
-			c.Warnf("a check counts only once %s has it", local.Name)
-		}
 	}
 	return nil
+}
+
+func setSetup(c *change.Change, config *schema.Config, command string) error {
+	if phrase.Blank(command) {
+		return nil
+	}
+	config.Setup = strings.TrimSpace(command)
+	return checkCommand(c, "setup", "the setup command", command)
+}
+
+// checkCommand refuses a command that must not be committed. what names it in a sentence.
+func checkCommand(c *change.Change, field, what, command string) error {
+	if kind := schema.Credential(command, c.Now, nil); kind != "" {
+		return answer.Errorf(Invalid, field, "that command holds what looks like %s, so nothing was saved; have it read a variable instead", kind)
+	}
+	if local, _ := c.Snap.Heads.Defaults(); local.Name != "" && !c.Snap.OnDefault() {
+		c.Warnf("%s counts only once %s has it", what, local.Name)
+	}
+	return view.CheckText(field, command)
 }
 
 // AddProject declares a project.

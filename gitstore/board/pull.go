@@ -109,13 +109,15 @@ func (b *Board) Pull(ctx context.Context, call Call, req PullRequest) (Pulled, e
 // choice is what a pull may take.
 type choice struct {
 	labels, paths []string
-	resume        bool
+	// family, unless nil, reports whether a task is among those that were asked for.
+	family func(view.Entry) bool
+	resume bool
 	// refused has the tasks whose files must not be committed as they are, and why.
 	refused map[string]string
 }
 
 func (c choice) covers(e view.Entry) bool {
-	return view.HasLabels(e, c.labels) && view.Touches(e, c.paths)
+	return view.HasLabels(e, c.labels) && view.Touches(e, c.paths) && (c.family == nil || c.family(e))
 }
 
 // takeBest returns the task that it took, as that was before the take. The entry has no Task if none was ready.
@@ -185,7 +187,7 @@ func (b *Board) pullOnce(ctx context.Context, s *session.Session, from choice) (
 
 // offered reports whether e is one that this caller's pull is about.
 func offered(v *view.View, e view.Entry, from choice) bool {
-	return e.Unfinished() && v.MayChange(e.Project) && from.covers(e)
+	return e.Unfinished() && v.MayChange(e.Project) && from.covers(e) && !v.OutsideRun(e.ID)
 }
 
 func nextTask(v *view.View, from choice) (view.Entry, bool) {
@@ -202,12 +204,7 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 		if !ahead && topDrawback <= 0 && !waitsHere || !v.Ready(e) {
 			continue
 		}
-		drawback := min(1, len(occupied.Overlaps(e.Paths)))
-		if waitsHere {
-			drawback = -1
-		} else if v.HandedBack(e) {
-			drawback = 2
-		}
+		drawback := drawbackOf(v, occupied, e, waitsHere)
 		if drawback != topDrawback {
 			ahead = drawback < topDrawback
 		}
@@ -216,4 +213,15 @@ func nextTask(v *view.View, from choice) (view.Entry, bool) {
 		}
 	}
 	return top.Entry, top.Task != nil
+}
+
+// drawbackOf gives the steps of the order in which [Board.Pull] offers tasks, from -1 for work that has been begun.
+func drawbackOf(v *view.View, occupied brief.Occupancy, e view.Entry, begun bool) int {
+	switch {
+	case begun:
+		return -1
+	case v.HandedBack(e):
+		return 2
+	}
+	return min(1, len(occupied.Overlaps(e.Paths)))
 }

@@ -88,6 +88,9 @@ func someOf(names []string) string { return phrase.Some(inOrder(names)) }
 
 // whyNone says why nothing can be pulled, and what would change that.
 func whyNone(v *view.View, from choice) string {
+	if v.InRun() {
+		return v.OnlyThisTask()
+	}
 	var h hindrances
 	for e := range v.Pending() {
 		h.add(v, e, from)

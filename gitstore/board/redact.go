@@ -70,6 +70,7 @@ func (b *Board) Redact(ctx context.Context, call Call, text string) (Redacted, e
 		step(setting.Ref+" on "+setting.Name, b.clone.Machine.Redact(ctx, setting, secret))
 	}
 	step("the copy of the remote", remote.Redact(v.Snap.StateDir(), secret))
+	step("the logs of runs", b.Logs().Redact(secret))
 	step("the caches", b.clone.Home().Wipe(ctx))
 	step("commits that are not listed", unsearched)
 	res.Branches, err = v.Snap.History().BranchesOf(holding)

@@ -27,6 +27,10 @@ func (r *Repo) setQuietEntries(digest uint64) {
 	r.saveHint(r.quietPath(), fmt.Sprintf("%020d", digest))
 }
 
+// SkipQuiet is for a program that has itself staged whatever is staged, and so knows that no commit is under way.
+// It must be called before the first write.
+func (r *Repo) SkipQuiet() { r.alone = true }
+
 // awaitQuiet waits until nothing has been staged for a moment.
 func (r *Repo) awaitQuiet(ctx context.Context) error {
 	known := r.quietEntries()
@@ -43,6 +47,10 @@ func (r *Repo) awaitQuiet(ctx context.Context) error {
 		index, _ := readFile(r.indexPath()) // one that cannot be read has no digest
 		digest := gitindex.Digest(index)
 		if digest != 0 && digest == known {
+			return nil
+		}
+		if r.alone {
+			r.setQuietEntries(digest)
 			return nil
 		}
 		if err := sleep(ctx, wait); err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,6 +21,7 @@ type Repo struct {
 	CommonDir string // what all worktrees share
 
 	moved   bool // Root is where core.worktree says, and git would not find GitDir from there
+	alone   bool // see SkipQuiet
 	format  format
 	timing  timing
 	config  configCache
@@ -155,3 +157,13 @@ func (r *Repo) worktreeName() string {
 }
 
 func (r *Repo) workPath(path string) string { return filepath.Join(r.Root, filepath.FromSlash(path)) }
+
+// ForgetWorktree removes the hints that were kept for a linked worktree, which had that git folder.
+func (r *Repo) ForgetWorktree(gitDir string) {
+	hints, _ := fs.Glob(os.DirFS(r.StateDir()), "*@*") // one that stays is only clutter
+	for _, name := range hints {
+		if _, worktree, _ := strings.Cut(name, "@"); worktree == filepath.Base(gitDir) {
+			_ = os.Remove(r.statePath(name))
+		}
+	}
+}

@@ -91,25 +91,11 @@ func (r *Repo) command(ctx context.Context, c Command) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = r.Root
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), misleadsGit),
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), child.MisleadsGit),
 		"LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "GIT_OPTIONAL_LOCKS=0", "GIT_NO_REPLACE_OBJECTS=1")
 	if r.moved {
 		cmd.Env = append(cmd.Env, "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Root)
 	}
 	child.Isolate(cmd)
 	return cmd
-}
-
-// misleadsGit reports whether an inherited variable would point git at something
-// other than this worktree, or change what its arguments mean.
-func misleadsGit(variable string) bool {
-	switch name, _, _ := strings.Cut(variable, "="); name {
-	case "GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
-		"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
-		"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_CONFIG", "GIT_REFLOG_ACTION", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE",
-		"GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS",
-		"GIT_EXTERNAL_DIFF", "GIT_DIFF_OPTS", "GIT_FLUSH":
-		return true
-	}
-	return false
 }

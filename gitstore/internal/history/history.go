@@ -58,6 +58,15 @@ func (h *History) Tip() (string, error) {
 	return strings.Join(append([]string{head.Commit.String()}, h.Proposed...), " "), err
 }
 
+// CommitOf returns the id of the commit that a revision names.
+func (h *History) CommitOf(ctx context.Context, revision string) (git.OID, error) {
+	commit, err := h.resolve(ctx, revision)
+	if err != nil {
+		return "", err
+	}
+	return commit.ID, nil
+}
+
 // resolve returns the commit that a revision, as a person types it, names.
 func (h *History) resolve(ctx context.Context, name string) (*git.Commit, error) {
 	unknown := fmt.Errorf("%w: %.80q; name a branch, a tag or a commit that `git log` shows", ErrRevision, name)

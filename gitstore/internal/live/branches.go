@@ -136,3 +136,20 @@ func (b *Branches) Deleted(continues func(branch, commit string) bool, now time.
 	}
 	return gone
 }
+
+// Land records that all of a branch has gone into another, which is now as into says. into has no name if it is the
+// default branch. The first is then not missed when it is deleted.
+func (b *Branches) Land(branch string, into Branch, continues func(branch, commit string) bool) {
+	delete(b.Last, branch)
+	maps.DeleteFunc(b.Latest, func(_ string, c Change) bool { return c.Branch == branch })
+	var filed []string
+	for id, on := range b.Filed {
+		if on == branch {
+			filed = append(filed, id)
+			delete(b.Filed, id)
+		}
+	}
+	if into.Name != "" {
+		b.Commit(into, filed, continues)
+	}
+}

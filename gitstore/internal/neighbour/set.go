@@ -277,6 +277,14 @@ func (s *Set) BaseOf(name string) git.OID {
 	return ""
 }
 
+// BaseTasksOf returns the tasks folder that a side head's base has, or "".
+func (s *Set) BaseTasksOf(name string) git.OID {
+	if i := slices.IndexFunc(s.others, func(h *head) bool { return h.name == name }); i >= 0 {
+		return s.others[i].baseTasks
+	}
+	return ""
+}
+
 // ChangedHere reports whether this checkout's commits have changed a task since its base.
 func (s *Set) ChangedHere(id string) bool {
 	if s.own == nil || s.own.fork == nil || s.leads() {

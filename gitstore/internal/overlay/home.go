@@ -15,6 +15,7 @@ type Work uint8
 const (
 	NoWork     Work = iota // as on a branch that was only fetched for review
 	OtherWork              // some commit
+	OlderWork              // more commits than were looked at, and none of the task among the latest
 	WorkOnTask             // a commit of the task in question
 )
 

@@ -144,3 +144,19 @@ func (s *Snapshot) FetchedAhead(ctx context.Context, branch string) string {
 	}
 	return remote
 }
+
+// ViewOf returns the Snapshot that a clean worktree would have on a local branch, or at any other revision.
+func (s *Store) ViewOf(ctx context.Context, revision string) (*Snapshot, error) {
+	own, err := s.refresh(nil)
+	if err != nil {
+		return nil, err
+	}
+	head := git.Head{Ref: "refs/heads/" + revision, Commit: own.Heads.TipOf(revision)}
+	if !own.Heads.HasBranch(revision) {
+		head.Ref = ""
+		if head.Commit, err = s.History().CommitOf(ctx, revision); err != nil {
+			return nil, err
+		}
+	}
+	return s.snapshotAt(head, own)
+}

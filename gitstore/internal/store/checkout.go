@@ -24,6 +24,9 @@ func (c Checkout) History() *history.History { return history.Of(c.repo) }
 // Root is the top folder of the worktree.
 func (c Checkout) Root() string { return c.repo.Root }
 
+// GitDir is the worktree's own git folder.
+func (c Checkout) GitDir() string { return c.repo.GitDir }
+
 // StateDir is the folder, shared by the clone's worktrees, for what is never committed.
 func (c Checkout) StateDir() string { return c.repo.StateDir() }
 
@@ -31,6 +34,7 @@ func (c Checkout) StateDir() string { return c.repo.StateDir() }
 type Worktree struct {
 	Root   string
 	Branch string // "" on a detached HEAD
+	GitDir string
 }
 
 // Worktrees lists the clone's worktrees whose folders exist, this one included.
@@ -39,7 +43,7 @@ func (c Checkout) Worktrees() ([]Worktree, error) {
 	var trees []Worktree
 	for _, w := range all {
 		if !w.Stale {
-			trees = append(trees, Worktree{w.Root, branchOf(w.Head)})
+			trees = append(trees, Worktree{w.Root, branchOf(w.Head), w.GitDir})
 		}
 	}
 	return trees, err

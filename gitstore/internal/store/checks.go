@@ -17,22 +17,32 @@ import (
 // NoDefaultBranch says that Baton cannot tell the default branch, and what to do about that.
 const NoDefaultBranch = "Baton cannot tell the default branch, since there is no origin/HEAD, main or master; name it with `baton init --default-branch NAME`"
 
-// checks returns the checks in the default branch's config, so that a branch cannot lower its own bar. The
-// upstream's config counts, unless the local default branch has checks and is ahead of it or has proposed a
-// config.
+// checks returns the checks in the default branch's config, so that a branch cannot lower its own bar.
 func (s *Snapshot) checks() ([]schema.Check, error) {
 	if err := s.RequireTeams("checks"); err != nil {
 		return nil, err
 	}
-	switch local, host := s.Heads.Defaults(); {
-	case host.Name == "":
+	if _, host := s.Heads.Defaults(); host.Name == "" {
 		return s.checksOfAllBranches()
-	case len(s.landed) == 0:
-		return nil, nil
-	case (local.Ahead || proposedConfig(s.Heads) != nil) && s.landed[0].Checks != nil:
-		return s.landed[0].Checks, nil
 	}
-	return s.landed[len(s.landed)-1].Checks, nil
+	return s.configOfCommands(func(c schema.Config) bool { return c.Checks != nil }).Checks, nil
+}
+
+// Setup returns the default branch's command for a new worktree, or "".
+func (s *Snapshot) Setup() (string, error) {
+	return s.configOfCommands(func(c schema.Config) bool { return c.Setup != "" }).Setup, s.RequireTeams("setup")
+}
+
+// configOfCommands returns the config from which a command is taken. That is the upstream's, unless the local
+// default branch has such a command, and is ahead of its upstream or has proposed a config.
+func (s *Snapshot) configOfCommands(hasCommand func(schema.Config) bool) schema.Config {
+	switch local, _ := s.Heads.Defaults(); {
+	case len(s.landed) == 0:
+		return schema.Config{}
+	case (local.Ahead || proposedConfig(s.Heads) != nil) && hasCommand(s.landed[0].Config):
+		return s.landed[0].Config
+	}
+	return s.landed[len(s.landed)-1].Config
 }
 
 // checksOfAllBranches is for a clone in which any branch may be the default one. They must all have the same checks.

@@ -33,6 +33,9 @@ type Options struct {
 	NewID func() string
 	// Program is the path of the baton command, which git is to run in merges. Without it, git looks on its PATH.
 	Program string
+	// Alone says that only this program is running git in the worktree. A write then need not wait, after files
+	// have been staged, for a commit that may follow.
+	Alone bool
 	// Progress, if set, is told how far a slow first reading of the files has come.
 	Progress func(done, total int)
 }
@@ -61,6 +64,9 @@ func Open(dir string, opts Options) (*Store, error) {
 	}
 	if opts.NewID == nil {
 		opts.NewID = schema.NewID
+	}
+	if opts.Alone {
+		repo.SkipQuiet()
 	}
 	a := archive.New(repo)
 	return &Store{

@@ -15,7 +15,9 @@ import (
 	"syscall"
 	"time"
 
+	"baton/cmd/baton/internal/supervise"
 	"baton/cmd/baton/internal/terminal"
+	"baton/cmd/baton/internal/work"
 	"baton/gitstore/access"
 	"baton/gitstore/board"
 )
@@ -52,6 +54,9 @@ type app struct {
 // Main runs the process's command line and returns its exit code. An empty
 // version means the one that Go recorded in the binary.
 func Main(version string) int {
+	if len(os.Args) > 2 && os.Args[1] == supervise.Word {
+		return supervise.Main(os.Args[2:])
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets a commit that has begun finish. A second ends the process.
 	context.AfterFunc(ctx, stop)
@@ -80,7 +85,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	a.progress.Clear()
 	if err != nil && !started {
 		err = a.misuse(cmd, args, err)
-	} else if (hasCode(err, board.Held) || errors.Is(err, board.ErrUnproven)) && cmd.Flags().Lookup("force") != nil && a.isPerson() {
+	} else if (hasCode(err, board.Held) || errors.Is(err, board.ErrUnproven) || errors.Is(err, work.ErrNotReady)) && cmd.Flags().Lookup("force") != nil && a.isPerson() {
 		err = hinted{err, "Add --force to go ahead anyway."}
 	} else if errors.Is(err, board.ErrCredential) && a.isPerson() {
 		err = hinted{err, "If it is no secret, add --allow-secret."}
@@ -116,6 +121,16 @@ func (a *app) board() (*board.Board, error) {
 	}
 	a.opened = b
 	return b, err
+}
+
+// clone opens the repository for a command that makes and removes worktrees, perhaps the one that it is given in.
+func (a *app) clone() (*work.Clone, error) {
+	b, err := a.board()
+	if err != nil {
+		return nil, err
+	}
+	a.opened = nil
+	return work.Open(b, a.call(), board.Options{Now: a.now, Program: a.program})
 }
 
 // isPerson reports whether the command was given no agent's name.

@@ -65,10 +65,11 @@ baton init --remove --dry-run`,
 	cmd.Flags().StringVar(&opts.CommitPrefix, "commit-prefix", "", "begin the subjects of task commits with `PREFIX`, such as chore(tasks)")
 	cmd.Flags().BoolVar(&opts.Signoff, "signoff", false, "give task commits a Signed-off-by trailer")
 	cmd.Flags().StringArrayVar(&opts.Verify, "verify", nil, "add a check: a shell `COMMAND` that must pass before a task is finished; repeat for more")
+	cmd.Flags().StringVar(&opts.Setup, "setup", "", "have work and run ready each new worktree with this shell `COMMAND`, such as \"npm ci\"")
 	cmd.Flags().StringVar(&opts.DefaultBranch, "default-branch", "", "record for this clone that finished work is merged into the branch `NAME`")
 	cmd.Flags().BoolVar(&opts.remove, "remove", false, "take Baton out of this clone, and leave the tasks")
 	cmd.Flags().BoolVar(&opts.dryRun, "dry-run", false, "with --remove: show what would go, and change nothing")
-	for _, other := range []string{"remote", "remote-ref", "commit-prefix", "signoff", "verify", "default-branch"} {
+	for _, other := range []string{"remote", "remote-ref", "commit-prefix", "signoff", "verify", "setup", "default-branch"} {
 		cmd.MarkFlagsMutuallyExclusive("remove", "check", other)
 	}
 	completeFlag(cmd, "client", oneOf(clients.Names()...))
@@ -195,6 +196,9 @@ func (a *app) printInit(out board.Outcome, planned []registration, req board.Set
 	}
 	for _, command := range req.Verify {
 		a.confirm(out.Effect, "A finish needs a pass of", terminal.Line(command), "")
+	}
+	if req.Setup != "" {
+		a.confirm(out.Effect, "A new worktree is set up with", terminal.Line(req.Setup), "")
 	}
 	var advice []string
 	for _, r := range planned {

@@ -57,6 +57,7 @@ func commandGroups() []commandGroup {
 	}
 	return []commandGroup{
 		group("Tasks", newAddCmd, newListCmd, newShowCmd, newEditCmd, newNoteCmd, newNextCmd, newStartCmd, newVerifyCmd, newDoneCmd, newCancelCmd, newBlockCmd, newReopenCmd, newGraphCmd),
+		group("Work", newWorkCmd, newLandCmd, newRunCmd),
 		group("Recovery", newRmCmd, newRestoreCmd, newLogCmd, newUndoCmd, newRecoverCmd, newRedactCmd),
 		group("Review", newDiffCmd, newCheckCmd, newWhyCmd, newTidyCmd, newProposeCmd),
 		group("Swarm", newStatusCmd, newMsgCmd, newSyncCmd, newRememberCmd, newMemoriesCmd, newContextCmd),

@@ -32,15 +32,18 @@ baton show r7c2m9qd --json`,
 			if err != nil {
 				return a.orMemory(cmd.Context(), err, args[0], a.showMemory)
 			}
+			logs := a.opened.Logs().Of(d.Item.ID)
 			if a.json {
 				return a.printJSON(wire.Joined{taskJSON(d.Item), struct {
 					Dependents []string           `json:"dependents,omitempty"`
 					Children   []string           `json:"children,omitempty"`
 					Commits    []board.CodeCommit `json:"commits,omitempty"`
+					Logs       []string           `json:"logs,omitempty"`
 					Warnings   []string           `json:"warnings,omitempty"`
-				}{wire.IDs(d.Dependents), wire.IDs(d.Children), d.Commits, d.Warnings}})
+				}{wire.IDs(d.Dependents), wire.IDs(d.Children), d.Commits, logs, d.Warnings}})
 			}
 			a.printDetail(d)
+			a.printLogs(logs)
 			a.warn(d.Warnings...)
 			return nil
 		},
@@ -258,5 +261,15 @@ func (a *app) printNotes(title string, notes []schema.Note) {
 		}
 		a.out.Printf("  %s\n", terminal.Dim.Of(byline))
 		a.out.Block("    ", terminal.Plain.Of(n.Text))
+	}
+}
+
+func (a *app) printLogs(paths []string) {
+	const most = 5
+	if paths != nil {
+		a.heading("Logs of the latest attempts")
+	}
+	for _, path := range paths[max(0, len(paths)-most):] {
+		a.out.Printf("  %s\n", path)
 	}
 }

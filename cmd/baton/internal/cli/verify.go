@@ -15,6 +15,9 @@ import (
 	"baton/schema"
 )
 
+// checkLimit is how long a check may take, unless a flag says otherwise.
+const checkLimit = 10 * time.Minute
+
 func newVerifyCmd(a *app) *cobra.Command {
 	var limit time.Duration
 	cmd := &cobra.Command{
@@ -44,7 +47,7 @@ baton verify --timeout 30m`,
 			return a.printVerified(res)
 		},
 	}
-	cmd.Flags().DurationVar(&limit, "timeout", 10*time.Minute, "stop a check after this `TIME`")
+	cmd.Flags().DurationVar(&limit, "timeout", checkLimit, "stop a check after this `TIME`")
 	return cmd
 }
 

@@ -16,7 +16,7 @@ import (
 // Run runs a script in dir, without input, and returns nil if it has passed. It fails with the first command
 // that does, also within a pipe. What it leaves running is ended with it. If ctx ends, the error is that of ctx.
 func Run(ctx context.Context, dir, script string, stdout, stderr io.Writer) error {
-	argv, err := argvFor(script)
+	argv, err := Argv(script)
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,8 @@ func Run(ctx context.Context, dir, script string, stdout, stderr io.Writer) erro
 	return cmp.Or(ctx.Err(), err)
 }
 
-func argvFor(script string) ([]string, error) {
+// Argv is the command line that runs a script as [Run] does.
+func Argv(script string) ([]string, error) {
 	shells := []string{"bash", "sh"}
 	if runtime.GOOS == "windows" { // where sh is Git's, and bash may be that of another system
 		shells = shells[1:]

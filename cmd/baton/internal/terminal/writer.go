@@ -21,8 +21,9 @@ type Writer struct {
 	Width int
 	Color bool
 
-	to  io.Writer
-	err error
+	moves bool // it obeys the escapes that move the cursor
+	to    io.Writer
+	err   error
 }
 
 // NewWriter finds out what is behind to. It honours NO_COLOR, TERM=dumb, and
@@ -42,7 +43,8 @@ func NewWriter(to io.Writer, getenv func(string) string) *Writer {
 	if w.Width < leastWidth {
 		w.Width = usualWidth
 	}
-	w.Color = w.Color && getenv("NO_COLOR") == "" && getenv("TERM") != "dumb"
+	w.moves = w.Color && getenv("TERM") != "dumb"
+	w.Color = w.moves && getenv("NO_COLOR") == ""
 	return w
 }
 

@@ -31,6 +31,8 @@ func (ev *evidence) lacks(what, cure string) {
 //  2. every criterion is ticked;
 //  3. the checks, if there are any, have passed on exactly the files that this checkout has, and since the
 //     task's present state began. So neither a new holder nor work that was sent back starts out passed.
+//
+// A run makes up for the third by itself, so its agent may finish without that. The finish is then not checked.
 func (c *Change) examine(e view.Entry, task *schema.Task) (evidence, error) {
 	shown := e.Heads.WithLanded(task)
 	ev := evidence{proof: &schema.Proof{Lowered: shown.DroppedCriteria != nil}}
@@ -52,11 +54,12 @@ func (c *Change) examine(e view.Entry, task *schema.Task) (evidence, error) {
 	if err != nil {
 		return ev, err
 	}
-	if why := c.whyNoPass(files, checks, c.workBegan(e)); why != "" {
-		ev.lacks("the checks ("+phrase.Some(schema.CheckNames(checks))+") "+why, "run `baton verify` in a shell"+c.inHome())
-	} else {
+	switch why := c.whyNoPass(files, checks, c.workBegan(e)); {
+	case why == "":
 		ev.proof.Checks = schema.CheckNames(checks)
 		files.Describe(ev.proof)
+	case !c.InRun() || e.Achieved():
+		ev.lacks("the checks ("+phrase.Some(schema.CheckNames(checks))+") "+why, "run `baton verify` in a shell"+c.inHome())
 	}
 	return ev, nil
 }

@@ -33,7 +33,7 @@ func (c *Change) LateWarnings() []string { return append(c.openParts(), c.uncomm
 
 // WarnIfUncommitted has the result name the uncommitted files under paths, or anywhere, which do not travel with what is written.
 func (c *Change) WarnIfUncommitted(what string, paths ...string) {
-	if c.uncommitted == nil {
+	if c.uncommitted == nil && !c.InRun() { // which commits them
 		c.travels, c.uncommitted = what, c.Snap.Uncommitted(c.ctx, paths...)
 	}
 }

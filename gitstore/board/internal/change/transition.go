@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/view"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/store"
@@ -33,6 +34,9 @@ func LeaveFor(force bool) leave {
 // here: it guards the hold, asks for proof, stamps since, and has the change recorded and published.
 // A task that the board does not have, for which e has no Task, keeps a since that is late enough.
 func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, how leave) error {
+	if (next.Held() || next.Achieved()) && how != Granted && c.OutsideRun(task.ID) {
+		return answer.Errorf(answer.Conflict, "status", "%s was not changed: %s", task.ID, c.OnlyThisTask())
+	}
 	if next.Held() && !c.Person {
 		if err := c.Snap.Require("lease"); err != nil {
 			return err
@@ -105,6 +109,7 @@ func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 	case e.Remote(): // its own machine tells the old holder
 		c.Shared.End(e.ID)
 	case e.FromAnotherClone(): // and its holder finds out once it has fetched the new state
+	case c.HandedOver(e): // which is what its holder wants
 	case c.PersonsHold(e):
 		c.tell(live.Forced(c.Agent, e.ID, e.Owner, e.Project, c.Now))
 	case !e.Heads.Forfeit:
@@ -116,6 +121,8 @@ func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 	switch {
 	case how == Granted:
 		return "", nil
+	case c.HandedOver(e):
+		return fmt.Sprintf("%s%sover from %s, who had made this worktree for it.", c.Agent, took, e.Owner), nil
 	case c.Lapsed(e):
 		return fmt.Sprintf("%s%sover from %s, whose hold had lapsed.", c.Agent, took, e.Owner), nil
 	}

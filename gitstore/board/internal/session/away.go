@@ -77,7 +77,7 @@ func (s *Session) storeFor(branch string) (*store.Store, error) {
 		return s.checkout.Store, err
 	}
 	opts := s.opts
-	opts.Watch = false
+	opts.Watch, opts.Alone = false, false
 	files, err := store.Open(root, opts)
 	if err == nil {
 		s.visited = append(s.visited, files)

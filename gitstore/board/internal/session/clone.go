@@ -41,7 +41,8 @@ type Clone struct {
 // checkout is one worktree's store, with what was last derived from it.
 type checkout struct {
 	*store.Store
-	latest atomic.Pointer[view.Resolver]
+	latest    atomic.Pointer[view.Resolver]
+	workplace *live.File[live.Workplace]
 }
 
 // Open returns the clone that contains dir.
@@ -69,7 +70,7 @@ func openCheckout(dir string, opts store.Options) (*checkout, error) {
 	if err != nil {
 		return nil, answer.AsError(err)
 	}
-	return &checkout{Store: files}, nil
+	return &checkout{Store: files, workplace: live.WorkplaceOf(files.GitDir())}, nil
 }
 
 // Close releases the files and child processes.

@@ -67,6 +67,8 @@ func (c *Clone) Begin(call permit.Call, need access.Scopes) (*Session, error) {
 	s.unnamed = s.Agent == "" || s.Agent == s.Caller.Token
 	if s.Person {
 		s.Agent = s.PersonName()
+	} else if named := s.checkout.workplace.Read().Agent; s.Agent == "" && named != "" && !s.unproven {
+		s.Agent, s.unnamed = named, false
 	} else if s.Agent == "" {
 		s.Agent = s.ownName()
 	}
@@ -158,6 +160,26 @@ func (s *Session) Look(ctx context.Context) (*view.View, error) {
 	return v, v.CheckProject()
 }
 
+// LookAt returns the board as a clean worktree would show it on a local branch, or at any other revision.
+func (s *Session) LookAt(ctx context.Context, revision string) (*view.View, error) {
+	snap, err := s.checkout.ViewOf(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	v := s.viewFrom(nil, snap)
+	v.Workplace = live.Workplace{}
+	return v, v.CheckProject()
+}
+
+// Glance is Look for a call that uses only a few files. It does not check the others for uncommitted edits.
+func (s *Session) Glance(ctx context.Context) (*view.View, error) {
+	snap, err := s.checkout.View(ctx, func(*store.Snapshot) {})
+	if err != nil {
+		return nil, answer.AsError(err)
+	}
+	return s.viewOf(snap), nil
+}
+
 // WhenDue runs settle, while no write is under way, if due returns true for the board. It reads only the files
 // that those two ask for. If the board cannot be read, it does nothing.
 func (s *Session) WhenDue(ctx context.Context, due func(*view.View) bool, settle func(*view.View)) {
@@ -178,7 +200,7 @@ func (s *Session) viewOf(snap *store.Snapshot) *view.View {
 func (s *Session) viewFrom(earlier *view.Resolver, snap *store.Snapshot) *view.View {
 	v := &view.View{
 		Permit: s.Permit, Root: s.Root(), Now: s.Live.Now(), Presence: s.Live.Presence.Read(),
-		Branches: sync.OnceValue(s.Live.Branches.Read), HasLeft: s.Live.HasLeft, Server: s.opts.Watch,
+		Branches: sync.OnceValue(s.Live.Branches.Read), HasLeft: s.Live.HasLeft, Server: s.opts.Watch, Workplace: *s.checkout.workplace.Read(),
 	}
 	remote, seen := s.Machine.Known(snap.Remote), s.Live.Seen.Read()
 	if s.offer != nil {

@@ -11,9 +11,22 @@ import (
 	"baton/schema"
 )
 
-// Lapsed reports whether e's holder has been silent for its lease, has been told that it lost the task, or has
-// left this worktree.
-func (v *View) Lapsed(e Entry) bool { return v.LapsedAt(e, v.Now) || v.holderHasLeft(e) }
+// Lapsed reports whether the caller may take e from its holder: that one has been silent for its lease, has been
+// told that it lost the task, has left this worktree, or has made this worktree for an agent to work in.
+func (v *View) Lapsed(e Entry) bool {
+	return v.LapsedAt(e, v.Now) || v.holderHasLeft(e) || v.HandedOver(e)
+}
+
+// HandedOver reports whether the caller is an agent in the worktree that a person has made for e, and still holds it in.
+func (v *View) HandedOver(e Entry) bool {
+	return v.Workplace.Task == e.ID && v.Workplace.Agent == "" && !v.Person && v.PersonsHold(e) && !e.Heads.Elsewhere
+}
+
+// InRun reports whether the caller is an agent in the worktree of a run.
+func (v *View) InRun() bool { return v.Workplace.Run != "" && !v.Person }
+
+// OutsideRun reports whether the caller is an agent that a run has started for another task than the one with an id.
+func (v *View) OutsideRun(id string) bool { return v.InRun() && v.Workplace.Task != id }
 
 // holderHasLeft reports whether e is held by an agent that worked in this worktree, and whose client has gone
 // away. On the default branch that counts only for a name that Baton chose. Agents with names of their own
@@ -127,4 +140,9 @@ func (v *View) LeadClaim() live.Claim {
 		}
 	}
 	return live.Claim{}
+}
+
+// OnlyThisTask tells an agent in the worktree of a run why it gets no other task.
+func (v *View) OnlyThisTask() string {
+	return "this worktree is for " + v.Workplace.Task + " alone, and the run gives each other task to an agent of its own; stop once yours is finished or blocked"
 }

@@ -13,6 +13,10 @@ import (
 // A task in flight has one home: the side branch that has its state, and on which this clone has worked.
 // Package overlay chooses it.
 
+// LandAction begins the entry in a branch's reflog when work is landed there, and is followed by the ids of its
+// tasks. That counts as committing them.
+const LandAction = "baton land"
+
 // workOn tells, from the reflog, what this clone has done on a head. A long-lived branch is nobody's home.
 func (rs *Resolver) workOn(head, id string) (work overlay.Work) {
 	if !rs.hasDefault() || !rs.Snap.Heads.HasBranch(head) || rs.Snap.IsLongLived(head) {
@@ -20,13 +24,16 @@ func (rs *Resolver) workOn(head, id string) (work overlay.Work) {
 	}
 	moves := rs.Snap.MovesOf(head)
 	for _, m := range moves {
-		if strings.HasPrefix(m.Message, "commit") && strings.Contains(m.Message, " "+id) {
+		if !strings.HasPrefix(m.Message, "commit") && !strings.HasPrefix(m.Message, LandAction) {
+			continue
+		} else if strings.Contains(m.Message, " "+id) {
 			return overlay.WorkOnTask
-		} else if strings.HasPrefix(m.Message, "commit") {
-			work = overlay.OtherWork
 		}
+		work = overlay.OtherWork
 	}
-	if work != overlay.NoWork {
+	if work != overlay.NoWork && moves[0].Old != "" {
+		return overlay.OlderWork
+	} else if work != overlay.NoWork {
 		return work
 	}
 	if last := rs.branches().Last[head]; last.Commit != "" && rs.Snap.StillHas(head, last.Commit) {

@@ -83,10 +83,10 @@ func (v *View) ItemWithCode(ctx context.Context, e Entry) answer.Item {
 	return it
 }
 
-// ChecksToTell lists the checks for whoever takes a task. If they cannot be known, the finish says why.
+// ChecksToTell lists the checks that whoever takes a task must run. If they cannot be known, the finish says why.
 func (v *View) ChecksToTell() []schema.Check {
 	checks, _ := v.Snap.Checks()
-	if !v.MayRead() {
+	if !v.MayRead() || v.InRun() {
 		return nil
 	}
 	return checks

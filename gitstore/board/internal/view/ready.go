@@ -11,8 +11,11 @@ import (
 )
 
 // Ready reports whether e is offered to whoever asks for work. To a person it is ready whoever it is assigned to.
-func (v *View) Ready(e Entry) bool {
-	if !v.Free(e) || v.Foreign(e) || e.InDoubt() || v.Deferred(e) || v.KeptForItsBranch(e) || !v.Person && v.OthersAssignment(e) {
+func (v *View) Ready(e Entry) bool { return v.ReadyOnItsBranch(e) && !v.KeptForItsBranch(e) }
+
+// ReadyOnItsBranch is Ready for a caller that will go to the branch to which e may have been sent back.
+func (v *View) ReadyOnItsBranch(e Entry) bool {
+	if !v.Free(e) || v.Foreign(e) || e.InDoubt() || v.Deferred(e) || !v.Person && v.OthersAssignment(e) {
 		return false
 	}
 	for range v.Obstacles(e) {

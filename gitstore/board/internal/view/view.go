@@ -30,6 +30,8 @@ type View struct {
 	Now      time.Time
 	Presence *live.Presence
 	Branches func() *live.Branches
+	// Workplace is the zero value unless Baton has made the caller's worktree for a task.
+	Workplace live.Workplace
 	// HasLeft reports whether an agent's clients have all gone away. It is nil in a view of the past.
 	HasLeft func(live.Agent) bool
 	// AsOf is the time at which other machines' holds are judged. For a read it is the last fetch, since later

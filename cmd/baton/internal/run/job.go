@@ -1,0 +1,289 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"baton/cmd/baton/internal/clients"
+	"baton/cmd/baton/internal/work"
+	"baton/gitstore/board"
+	"baton/schema"
+	"baton/schema/phrase"
+)
+
+// agentPrefix begins the name of a run's agents. Each task's has its own, so that none is told another's news.
+const agentPrefix = "run"
+
+// job is one worker's turn with one task.
+type job struct {
+	Options
+	clone  *work.Clone
+	site   board.Site
+	plan   work.Plan
+	worker int
+	// resumed means that an earlier run has left the task held or finished.
+	resumed bool
+
+	place   *work.Place
+	earlier []board.EarlierWork
+	log     *board.Log
+	report
+}
+
+// report is what came of a job.
+type report struct {
+	kind Kind
+	// err says why, unless the task was gathered.
+	err  error
+	task *schema.Task
+	// attempted means that an agent was started, and worked that one changed something. began is when the last started.
+	attempted, worked bool
+	began             time.Time
+	idles             int
+	spent             clients.Usage
+}
+
+func (j *job) tell(kind Kind, text string) {
+	j.Tell(Event{Kind: kind, Worker: j.worker, ID: j.task.ID, Title: j.task.Title, Text: text})
+}
+
+func (j *job) do(ctx context.Context) report {
+	j.task, j.began = j.plan.Offer.Task, j.Now()
+	if j.kind, j.err = j.enter(ctx); j.place != nil {
+		j.kind, j.err = j.work(ctx)
+		j.leave(ctx)
+	}
+	text := ""
+	if j.err != nil {
+		text, _, _ = strings.Cut(j.err.Error(), "\n")
+	}
+	if j.kind == Idle {
+		j.idles++
+	}
+	j.tell(j.kind, text)
+	return j.report
+}
+
+// enter takes the task in its worktree. If it cannot, it says what comes of the job.
+func (j *job) enter(ctx context.Context) (kind Kind, err error) {
+	if j.resumed {
+		const patience = 15 * time.Second // for what a killed run had started to end
+		if j.place, err = j.clone.Enter(ctx, j.plan.Branch, "", patience); err == nil {
+			j.place.Call.Agent = j.place.Agent
+		}
+	} else {
+		var taken board.Result
+		name := phrase.Clip(cmp.Or(j.clone.Call.Agent, agentPrefix)+"@"+j.task.ID, 64)
+		j.place, taken, err = j.clone.Take(ctx, j.plan, name, j.Into)
+		j.earlier = taken.Earlier
+	}
+	switch {
+	case ctx.Err() != nil:
+		return Returned, ctx.Err()
+	case errors.Is(err, work.ErrGone):
+		return Lost, err
+	case hasCode(err, board.Busy) && !j.resumed: // as when the remote cannot be reached
+		return Idle, err
+	}
+	return Failed, err
+}
+
+func hasCode(err error, code board.Code) bool {
+	refusal, ok := errors.AsType[*board.Error](err)
+	return ok && refusal.Code == code
+}
+
+// errIdle is matched by the error of an attempt in which the agent failed, and had changed nothing.
+var errIdle = errors.New("nothing was done")
+
+// work starts agents until the task is gathered or needs something else. The board's state after each decides:
+//
+//  1. A finish is checked and gathered, unless it should not land.
+//  2. A task that was blocked, cancelled or deleted waits for a person.
+//  3. One that someone else has taken or finished is theirs.
+//  4. One that was handed back and now waits for other tasks is taken again when it is ready.
+//  5. In any other case the attempt has failed. So has it if the checks fail or the work conflicts.
+func (j *job) work(ctx context.Context) (Kind, error) {
+	var failure *work.Failure
+	var err error
+	if j.resumed {
+		err = j.commitLeftovers(ctx)
+	}
+	for {
+		it, lookErr := j.look(ctx)
+		if lookErr != nil {
+			return Failed, lookErr
+		}
+		failure, _ = errors.AsType[*work.Failure](err)
+		isOurs := it.Elsewhere == nil || it.Review() != nil && it.Review().Branch == j.Into
+		switch {
+		case ctx.Err() != nil:
+			return Returned, ctx.Err()
+		case errors.Is(err, errIdle):
+			return Idle, err
+		case err != nil && failure == nil:
+			return Failed, err
+		case whyWaits(it) != "": // 2
+			return Waiting, errors.New(whyWaits(it))
+		case it.Held() && (it.Owner != j.place.Agent || it.Elsewhere != nil), it.Achieved() && !isOurs: // 3
+			return Lost, fmt.Errorf("%s has it now", cmp.Or(it.Owner, it.DoneBy, "someone else"))
+		case it.Achieved() && it.Proof == nil:
+			failure = &work.Failure{Reason: "the task's file was edited to say that it is done, and such a finish does not count"}
+		case it.Achieved() && failure == nil: // 1
+			if err = j.gather(ctx); err == nil {
+				return Gathered, nil
+			} else if hasCode(err, board.Conflict) || hasCode(err, board.Busy) {
+				return Waiting, err
+			}
+			continue
+		case it.Status == schema.Open && !it.Ready(): // 4
+			return Returned, errors.New("it is not ready any more")
+		}
+		if failure != nil { // 5
+			if blocked, err := j.recordFailure(ctx, it, failure); blocked || err != nil {
+				return Failed, cmp.Or[error](err, failure)
+			}
+		} else if it.Status == schema.Open {
+			if _, err := j.place.Board.Update(ctx, j.place.Call, j.update(schema.InProgress, it)); err != nil {
+				return Failed, err
+			}
+		}
+		err = j.attempt(ctx)
+	}
+}
+
+// look returns the task as it is now. It takes the agent's news, which would otherwise stop its next write once.
+func (j *job) look(ctx context.Context) (board.Item, error) {
+	ctx = context.WithoutCancel(ctx)
+	j.place.Board.News(ctx, j.place.Call)
+	d, err := j.place.Board.Brief(ctx, j.place.Call, j.task.ID)
+	if err == nil {
+		j.task = d.Item.Task
+	}
+	return d.Item, err
+}
+
+// whyWaits is "" unless a task's state asks for a person.
+func whyWaits(it board.Item) string {
+	switch {
+	case it.Deleted != nil:
+		return "it has been deleted"
+	case it.Resolution != "":
+		return strings.TrimSuffix("it has been cancelled: "+it.Reason, ": ")
+	case it.Status == schema.Blocked:
+		return cmp.Or(it.Reason, "it is blocked, and no reason was given")
+	}
+	return ""
+}
+
+// update asks for a status, unless the task's state has changed since it was seen.
+func (j *job) update(status schema.Status, seen board.Item) board.UpdateRequest {
+	return board.UpdateRequest{ID: seen.ID, Fields: board.Fields{Status: string(status)}, Base: seen.Task}
+}
+
+// recordFailure notes a failed attempt. It holds the task for the next one, or blocks it after the last.
+func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Failure) (blocked bool, err error) {
+	p, status := j.place, schema.InProgress
+	p.Failures++
+	lead := fmt.Sprintf("Attempt %d of %d failed: ", p.Failures, j.Attempts)
+	if blocked = p.Failures >= j.Attempts; blocked {
+		status, p.Failures = schema.Blocked, 0
+	} else {
+		j.tell(Retrying, failure.Reason)
+	}
+	res, err := p.Note(context.WithoutCancel(ctx), j.update(status, it), lead, failure)
+	if hasCode(err, board.VersionConflict) { // the next look finds out what someone has done
+		return true, err
+	} else if err != nil {
+		return blocked, err
+	}
+	j.task = res.Item.Task
+	return blocked, p.Save()
+}
+
+// output is the log of the latest attempt, or of a new one.
+func (j *job) output(anew bool) (io.Writer, error) {
+	if j.log != nil && !anew {
+		return j.log, nil
+	} else if j.log != nil {
+		_ = j.log.Close() // which has written all that it could
+	}
+	var err error
+	if j.log, err = j.clone.Board.Logs().Begin(j.task.ID); err != nil {
+		j.log = nil
+		return nil, fmt.Errorf("the attempt's log cannot be kept: %w", err)
+	}
+	return j.log, nil
+}
+
+// commitLeftovers leaves the worktree on its branch, with all work committed.
+func (j *job) commitLeftovers(ctx context.Context) error {
+	var unfinished strings.Builder
+	if err := j.place.Settle(&unfinished); err != nil {
+		return err
+	}
+	if unfinished.Len() > 0 {
+		if log, err := j.output(false); err == nil {
+			fmt.Fprint(log, unfinished.String())
+		}
+	}
+	if !j.place.SetUp { // and so all that is there is from the setup command
+		return nil
+	}
+	return j.place.CommitLeftovers(context.WithoutCancel(ctx), j.task)
+}
+
+// gather lands the finished task on the run's branch, and removes its worktree.
+func (j *job) gather(ctx context.Context) error {
+	j.tell(Checking, "")
+	log, err := j.output(false)
+	if err != nil {
+		return err
+	}
+	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: log, KeepUpdate: true})
+	if err != nil {
+		return err
+	}
+	for _, warning := range landed.Warnings {
+		j.tell(Warning, warning)
+	}
+	if kept := j.place.Remove(ctx, j.Into, landed.Commit).Kept; kept != "" {
+		j.tell(Warning, "not all was cleared away: "+kept)
+	}
+	return nil
+}
+
+// leave hands the task back if the run still holds it, and frees the worktree. One in which nothing has been done goes.
+func (j *job) leave(ctx context.Context) {
+	p := j.place
+	defer p.Close()
+	if j.log != nil {
+		_ = j.log.Close() // which has written all that it could
+	}
+	if j.kind == Gathered {
+		return
+	}
+	ctx = context.WithoutCancel(ctx)
+	it, err := j.look(ctx)
+	if err != nil || !it.Held() || it.Owner != p.Agent || it.Elsewhere != nil {
+		return
+	}
+	req, untouched := j.update(schema.Open, it), p.New && !j.worked && p.Failures == 0
+	if j.kind == Returned && !untouched {
+		req.Note = "The run was interrupted. What had been done is on " + p.Branch + "."
+	}
+	res, err := p.Board.Update(ctx, p.Call, req)
+	if err != nil {
+		j.tell(Warning, "it could not be handed back: "+err.Error())
+		return
+	}
+	// A note or an edit that someone has made meanwhile is only on this branch.
+	if j.task = res.Item.Task; untouched && len(schema.Said(it.Notes)) == len(schema.Said(j.plan.Offer.Notes)) && it.Version <= j.plan.Offer.Version+1 && p.Discard(ctx) == nil {
+		j.task = j.plan.Offer.Task
+	}
+}

@@ -1,0 +1,307 @@
+// Package run works through the ready tasks. Each gets a worktree and a fresh agent, and its work is checked and
+// gathered on one branch. What the board says decides each step, and never what an agent prints.
+//
+// A run keeps nothing but the board, the branches, their worktrees and its logs, so starting it again carries on.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"baton/cmd/baton/internal/work"
+	"baton/gitstore/board"
+	"baton/schema"
+)
+
+// Options says what a run is to do.
+type Options struct {
+	Agent Agent
+	// Workers is how many tasks are worked on at once, and Attempts how many agents each may get.
+	Workers, Attempts int
+	// Timeout limits one agent, and one check.
+	Timeout time.Duration
+	// Into is the branch on which the work is gathered.
+	Into string
+	// Parent and Labels narrow the tasks, and MaxTasks, unless 0, is how many are begun at most.
+	Parent   string
+	Labels   []string
+	MaxTasks int
+	// Wait has the run stay for answers and new tasks, until its context ends.
+	Wait bool
+	// Tell is told of each event. It is called from several goroutines.
+	Tell func(Event)
+	Now  func() time.Time
+}
+
+const (
+	// lookEvery is how often a run with an idle worker looks at the board, and fetchEvery how often it then fetches.
+	lookEvery, fetchEvery = time.Second, time.Minute
+	// trialTasks is how many tasks, if they are the first and all fail, show that something is set up wrongly.
+	trialTasks = 3
+)
+
+// run is the state of the one goroutine that hands out tasks.
+type run struct {
+	Options
+	clone     *work.Clone
+	gathering *work.Gathering
+	summary   Summary
+
+	ended  chan report
+	active map[string]int // the worker of each task that has one
+	// begun has the tasks in the order in which they got their first worker, and last what came of each.
+	begun []string
+	last  map[string]report
+	pause backoff
+	// merged is the default branch as it was when the gathering last got it, and fetched the time of the last fetch.
+	merged  string
+	fetched time.Time
+}
+
+// Run returns once no task is ready, or ctx has ended and all agents with it. Its Summary counts also with an error.
+func Run(ctx context.Context, c *work.Clone, opts Options) (Summary, error) {
+	began := opts.Now()
+	r := &run{Options: opts, clone: c, ended: make(chan report), active: map[string]int{}, last: map[string]report{}, summary: Summary{Into: opts.Into}}
+	var err error
+	if r.gathering, err = c.Gather(ctx, opts.Into); err != nil {
+		return Summary{}, err
+	}
+	defer r.gathering.Close(ctx)
+	if err := r.start(ctx); err != nil {
+		return Summary{}, err
+	}
+	err = r.loop(ctx)
+	r.sumUp(context.WithoutCancel(ctx))
+	r.summary.Took = opts.Now().Sub(began)
+	return r.summary, cmp.Or(err, ctx.Err())
+}
+
+func (r *run) start(ctx context.Context) error {
+	r.fetch(ctx)
+	for _, said := range r.clone.ClearLanded(ctx, "") {
+		r.Tell(Event{Kind: Remark, Text: said})
+	}
+	site, err := r.clone.Site(ctx)
+	if err != nil {
+		return err
+	}
+	if site.Checks == nil {
+		r.Tell(Event{Kind: Warning, Text: NoChecks})
+	}
+	r.clone.Board.Logs().Prune(r.Now())
+	r.gathering.ClearGathered(ctx, site)
+	r.merged = defaultTips(site)
+	return r.gathering.Update(ctx)
+}
+
+// NoChecks is the warning for a project that has none.
+const NoChecks = "there are no checks, so only the agents' word stands behind their work; add one with `baton init --verify COMMAND`"
+
+func defaultTips(site board.Site) string { return site.Tip(site.Default) + site.Tip(site.Upstream) }
+
+func (r *run) fetch(ctx context.Context) {
+	if err := r.clone.Fetch(ctx); err != nil && r.fetched.IsZero() {
+		r.Tell(Event{Kind: Warning, Text: err.Error()})
+	}
+	if site, err := r.clone.Site(ctx); err == nil && site.Shared {
+		_, _ = r.clone.Board.Sync(ctx, r.clone.Call) // a take says so if the remote cannot be reached
+	}
+	r.fetched = r.Now()
+}
+
+func (r *run) loop(ctx context.Context) (err error) {
+	for {
+		// Until an agent has done something, one that could do nothing may mean that none can.
+		inDoubt := r.pause.last != nil && !r.pause.hasWorked
+		goesOn := ctx.Err() == nil && err == nil && r.summary.Stopped == ""
+		paused := r.Now().Before(r.pause.until)
+		if goesOn && !inDoubt && !paused && len(r.active) < r.Workers {
+			err = r.handOut(ctx)
+		}
+		switch {
+		case len(r.active) > 0:
+		case !goesOn || err != nil:
+			return err
+		case inDoubt:
+			return r.pause.last
+		case !paused && (!r.Wait || r.isFull()):
+			return nil
+		}
+		interrupted := ctx.Done()
+		if !goesOn {
+			interrupted = nil
+		}
+		select {
+		case rep := <-r.ended:
+			r.take(rep)
+		case <-interrupted:
+		case <-time.After(lookEvery):
+		}
+	}
+}
+
+// isFull reports whether no further task may be begun.
+func (r *run) isFull() bool { return r.MaxTasks > 0 && len(r.begun) >= r.MaxTasks }
+
+// handOut gives each idle worker a task: first one that an earlier run has left in its worktree, and then the ready ones.
+func (r *run) handOut(ctx context.Context) error {
+	if r.Now().Sub(r.fetched) > fetchEvery {
+		r.fetch(ctx)
+	}
+	site, err := r.clone.Site(ctx)
+	if err != nil {
+		return err
+	}
+	if tips := defaultTips(site); tips != r.merged {
+		r.merged = tips
+		if err := r.gathering.Update(ctx); err != nil {
+			r.Tell(Event{Kind: Warning, Text: "the run goes on without the default branch's latest commits: " + err.Error()})
+		}
+		if site, err = r.clone.Site(ctx); err != nil {
+			return err
+		}
+	}
+	for _, w := range r.worktrees(site) {
+		if _, isActive := r.active[w.Workplace.Task]; isActive || len(r.active) == r.Workers {
+			continue
+		}
+		if d, err := r.clone.Board.Get(ctx, r.clone.Call, w.Workplace.Task); err == nil && (d.Item.Achieved() || d.Item.Held() && d.Item.Owner == w.Workplace.Agent) {
+			r.begin(ctx, site, work.Plan{Offer: board.Offer{Item: d.Item}, Branch: w.Workplace.Branch}, true)
+		}
+	}
+	if len(r.active) == r.Workers {
+		return nil
+	}
+	plans, why, err := r.plans(ctx, site, r.Workers-len(r.active))
+	r.summary.Left = why
+	for _, plan := range plans {
+		r.begin(ctx, site, plan, false)
+	}
+	return err
+}
+
+// worktrees lists those of this run and of earlier ones on its branch.
+func (r *run) worktrees(site board.Site) []board.Worktree {
+	return slices.DeleteFunc(slices.Clone(site.Worktrees), func(w board.Worktree) bool { return w.Workplace == nil || w.Workplace.Run != r.Into })
+}
+
+// plans chooses up to most ready tasks, or says why none is ready.
+func (r *run) plans(ctx context.Context, site board.Site, most int) (plans []work.Plan, why string, err error) {
+	base, err := r.clone.BaseOf(site, r.Into)
+	if !site.HasBranch(r.Into) && r.gathering == nil { // a dry run has not made it
+		base, err = r.clone.BaseOf(site, "")
+	}
+	if err != nil {
+		return nil, "", err
+	}
+	call := r.clone.Call
+	call.Agent = cmp.Or(call.Agent, agentPrefix)
+	offers, err := r.clone.Board.Offer(ctx, call, board.OfferRequest{From: base.Name, Labels: r.Labels, Parent: r.Parent})
+	// A task whose agent could do nothing may itself be the cause, so the others get their turn first.
+	slices.SortStableFunc(offers.Tasks, func(a, b board.Offer) int { return cmp.Compare(r.last[a.ID].idles, r.last[b.ID].idles) })
+	for _, offer := range offers.Tasks {
+		if !work.IsBranchOf(cmp.Or(offer.Fetched, offer.Branch), offer.ID) {
+			if offer.Kept && offer.Branch != r.Into { // and that branch is somebody's own
+				continue
+			}
+			offer.Branch, offer.Fetched = "", ""
+		}
+		if len(plans) < most && r.mayBegin(offer.Task) {
+			plans = append(plans, r.clone.Plan(site, offer, base))
+		}
+	}
+	return plans, offers.Why, err
+}
+
+// mayBegin is false for a task that has not changed since the run gave it up.
+func (r *run) mayBegin(t *schema.Task) bool {
+	_, isActive := r.active[t.ID]
+	last, known := r.last[t.ID]
+	if known {
+		return !isActive && (last.kind == Idle || !last.task.SameMove(t.State) || last.task.Version != t.Version)
+	}
+	return !isActive && !r.isFull()
+}
+
+func (r *run) begin(ctx context.Context, site board.Site, plan work.Plan, resumed bool) {
+	if !r.mayBegin(plan.Offer.Task) {
+		return
+	}
+	j := &job{Options: r.Options, clone: r.clone, site: site, plan: plan, resumed: resumed, worker: 1}
+	for slices.Contains(slices.Collect(maps.Values(r.active)), j.worker) {
+		j.worker++
+	}
+	if r.active[plan.Offer.ID] = j.worker; !slices.Contains(r.begun, plan.Offer.ID) {
+		r.begun = append(r.begun, plan.Offer.ID)
+	}
+	go func() { r.ended <- j.do(ctx) }()
+}
+
+// take records what came of a task.
+func (r *run) take(rep report) {
+	id := rep.task.ID
+	delete(r.active, id)
+	rep.idles += r.last[id].idles
+	r.last[id] = rep
+	r.summary.Usage.Add(rep.spent)
+	if rep.worked {
+		r.pause = backoff{hasWorked: true}
+	}
+	switch rep.kind {
+	case Gathered:
+		r.summary.Gathered = append(r.summary.Gathered, Outcome{ID: id, Title: rep.task.Title})
+	case Lost:
+		r.begun = slices.DeleteFunc(r.begun, func(other string) bool { return other == id && !rep.worked })
+	case Idle:
+		if wait, err := r.pause.extend(r.Now(), rep); err != nil {
+			r.summary.Stopped = err.Error()
+		} else if wait > 0 && r.pause.hasWorked {
+			r.Tell(Event{Kind: Remark, Text: fmt.Sprintf("Waiting %s before the next agent starts, in case of a usage limit.", wait)})
+		}
+	}
+	hasFailed := func(id string) bool { _, isActive := r.active[id]; return !isActive && r.last[id].kind == Failed }
+	if len(r.begun) >= trialTasks && len(r.summary.Gathered) == 0 && !slices.ContainsFunc(r.begun[:trialTasks], func(id string) bool { return !hasFailed(id) }) {
+		r.summary.Stopped = "its first three tasks have all failed, so something may be set up wrongly"
+	}
+}
+
+// backoff is the wait after agents that could do nothing, as at a usage limit.
+type backoff struct {
+	hasWorked bool // some agent of this run has done something
+	// last is why the latest could not, since is when the first could not, and until is when the next may start.
+	last         error
+	since, until time.Time
+	length       time.Duration
+}
+
+// extend returns the wait after an idle attempt, which is twice the last. It is 0 for an attempt that had begun
+// before that last wait did. It fails once the waits have gone on for too long.
+func (b *backoff) extend(now time.Time, rep report) (time.Duration, error) {
+	const first, longest, patience = time.Second, 30 * time.Minute, 6 * time.Hour
+	b.last, b.since = rep.err, cmp.Or(b.since, now)
+	left := patience - now.Sub(b.since)
+	switch {
+	case left <= 0:
+		return 0, errors.New("for six hours no agent could do anything")
+	case rep.began.Before(b.until):
+		return 0, nil
+	}
+	b.length = min(max(2*b.length, first), longest, left)
+	b.until = now.Add(b.length)
+	return b.length, nil
+}
+
+// Preview lists the tasks that a run would begin with, or says why there is none. It changes nothing.
+func Preview(ctx context.Context, c *work.Clone, opts Options) (plans []work.Plan, why string, err error) {
+	site, err := c.Site(ctx)
+	if err != nil {
+		return nil, "", err
+	}
+	const most = 50
+	return (&run{Options: opts, clone: c}).plans(ctx, site, cmp.Or(opts.MaxTasks, most))
+}

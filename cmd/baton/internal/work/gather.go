@@ -1,0 +1,120 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"baton/gitstore/board"
+	"baton/schema/phrase"
+)
+
+// Gathering is the branch on which a run gathers work. No other run uses it until Close, and nobody lands it.
+type Gathering struct {
+	Branch string
+
+	clone *Clone
+	lock  lock
+}
+
+// Gather reserves a branch for a run.
+func (c *Clone) Gather(ctx context.Context, branch string) (*Gathering, error) {
+	if _, err := c.git.run("check-ref-format", heads+branch); err != nil || strings.HasPrefix(branch, "-") || branch == "HEAD" {
+		return nil, refusal(board.Invalid, "%q cannot be the name of a branch", phrase.Clip(branch, 80))
+	}
+	if _, err := c.git.run("var", "GIT_COMMITTER_IDENT"); err != nil {
+		return nil, refusal(board.Invalid, "git does not know who you are, so the agents' work could not be committed; set user.name and user.email with `git config`")
+	}
+	held, err := c.lock(ctx, heads+branch, 0)
+	if errors.Is(err, ErrInUse) {
+		return nil, refusal(board.Conflict, "another run is gathering work on %s, or it is being landed; wait for that, or give --into another branch", branch)
+	}
+	return &Gathering{branch, c, held}, err
+}
+
+// Update gives the branch all that the default branch has. It is made anew if it does not exist or has landed.
+// A long-lived branch stays as it is.
+func (g *Gathering) Update(ctx context.Context) error {
+	turn, err := g.clone.lock(ctx, "landing on "+g.Branch, forever)
+	if err != nil {
+		return err
+	}
+	defer turn.release()
+	for err = errMoved; errors.Is(err, errMoved); {
+		err = g.update(ctx, turn)
+	}
+	return err
+}
+
+func (g *Gathering) update(ctx context.Context, turn lock) error {
+	c := g.clone
+	site, err := c.Site(ctx)
+	if err != nil {
+		return err
+	}
+	base, err := c.BaseOf(site, "")
+	old := site.Tip(g.Branch)
+	switch {
+	case err != nil:
+		return err
+	case old != "" && !site.HasBranch(g.Branch):
+		return refusal(board.Invalid, "%s is not a local branch; give --into a name without the remote's", g.Branch)
+	case g.Branch == site.Default || old != "" && (site.IsLongLived(g.Branch) || c.git.contains(old, base.Commit)):
+		return nil
+	}
+	next := base.Commit
+	if old == "" && g.Branch != DefaultRunBranch { // which each machine has its own of
+		next = cmp.Or(site.Tip(remoteOf(site)+"/"+g.Branch), next)
+	} else if old != "" && !g.hasLanded(ctx, site, base) {
+		tree, conflicts, err := c.git.mergedTree(old, base.Commit)
+		if err != nil || conflicts != nil {
+			return cmp.Or(err, refusal(board.Conflict, "%s conflicts with %s in %s; merge that into it yourself, with `git switch %s && git merge %s`",
+				g.Branch, base.Name, phrase.Some(conflicts), phrase.ShellWord(g.Branch), phrase.ShellWord(base.Name)))
+		}
+		if next, err = c.git.commitMerge(tree, mergeMessage(base.Name, g.Branch), old, base.Commit); err != nil {
+			return err
+		}
+	}
+	return c.move(ctx, turn, g.Branch, old, next, "baton run: up to date with "+base.Name)
+}
+
+// hasLanded reports whether the branch can be put at base. If it is checked out, that must be a fast-forward.
+func (g *Gathering) hasLanded(ctx context.Context, site board.Site, base Base) bool {
+	c, tip := g.clone, site.Tip(g.Branch)
+	if worktreeOf(site.Worktrees, g.Branch).Root != "" {
+		return c.git.contains(base.Commit, tip)
+	}
+	landing, err := c.Board.Landing(ctx, c.Call, board.DiffRequest{Base: base.Commit, Head: tip})
+	return err == nil && c.hasLanded(tip, base.Commit, landing.Tasks)
+}
+
+// ClearGathered deletes the branches of tasks that a kill has left after their work was gathered.
+func (g *Gathering) ClearGathered(ctx context.Context, site board.Site) {
+	c := g.clone
+	out, _ := c.git.run("for-each-ref", "--merged", heads+g.Branch, "--format=%(refname:lstrip=2)", heads+taskPrefix) // they are only clutter
+	for _, branch := range strings.Fields(out) {
+		landing, err := c.Board.Landing(ctx, c.Call, board.DiffRequest{Base: site.Default, Head: heads + branch})
+		if err != nil || len(landing.Tasks) == 0 || !IsBranchOf(branch, landing.Tasks[len(landing.Tasks)-1].ID) || worktreeOf(site.Worktrees, branch).Root != "" {
+			continue
+		}
+		if c.deleteBranch(g.lock, site, branch, landing.Tip) {
+			_ = c.Board.Cleared(ctx, c.Call, board.ClearedRequest{Branch: branch, Into: g.Branch}) // at worst it is searched for lost work
+		}
+	}
+}
+
+// HasWork reports whether the branch has anything that the default branch lacks.
+func (g *Gathering) HasWork(site board.Site) bool {
+	base, err := g.clone.BaseOf(site, "")
+	return err == nil && site.HasBranch(g.Branch) && !g.clone.git.contains(base.Commit, site.Tip(g.Branch))
+}
+
+// Close frees the branch. The usual one is deleted if nothing has been gathered on it.
+func (g *Gathering) Close(ctx context.Context) {
+	defer g.lock.release()
+	site, err := g.clone.Site(context.WithoutCancel(ctx))
+	if err == nil && g.Branch == DefaultRunBranch && site.HasBranch(g.Branch) && !g.HasWork(site) && worktreeOf(site.Worktrees, g.Branch).Root == "" {
+		g.clone.deleteBranch(g.lock, site, g.Branch, site.Tip(g.Branch))
+	}
+}

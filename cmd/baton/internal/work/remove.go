@@ -1,0 +1,152 @@
+package work
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"baton/gitstore/board"
+	"baton/schema"
+	"baton/schema/phrase"
+)
+
+// Removal says what has been cleared away.
+type Removal struct {
+	// Worktree is the folder that has been removed, if any.
+	Worktree      string `json:"removed_worktree,omitempty"`
+	BranchRemoved bool   `json:"removed_branch,omitempty"`
+	// Kept says why something has stayed.
+	Kept string `json:"kept,omitempty"`
+}
+
+// Remove removes the worktree unless something would be lost with it. If into has the branch up to the commit
+// tip, and that is still its last, the branch goes too. Only Close may be called afterwards.
+func (p *Place) Remove(ctx context.Context, into, tip string) (r Removal) {
+	ctx = context.WithoutCancel(ctx)
+	if r.Kept = p.whyKeep(); r.Kept != "" {
+		return r
+	}
+	cleared := board.ClearedRequest{Into: into, Worktree: board.Worktree{Workplace: &p.Workplace}}
+	cleared.Worktree.GitDir = p.Board.GitDir()
+	site, err := p.Board.Site(ctx, p.Call)
+	p.closeBoard()
+	if err = cmp.Or(err, p.clone.changeWorktrees(ctx, p.lock, "remove", "--force", "--", p.Root)); err != nil {
+		return Removal{Kept: "its worktree could not be removed: " + err.Error()}
+	}
+	r.Worktree = p.Root
+	if tip != "" && p.Branch != site.Default && !site.IsLongLived(p.Branch) {
+		if r.BranchRemoved = p.clone.deleteBranch(p.lock, site, p.Branch, tip); r.BranchRemoved {
+			cleared.Branch = p.Branch
+		} else {
+			r.Kept = p.Branch + " has gained commits since"
+		}
+	}
+	_ = p.clone.Board.Cleared(ctx, p.clone.Call, cleared) // at worst the branch is searched for lost work
+	return r
+}
+
+// Discard removes a worktree and a branch that have just been made, and on which nobody has worked.
+func (p *Place) Discard(ctx context.Context) error {
+	tip, err := p.git.run("rev-parse", "HEAD")
+	if kept := p.Remove(ctx, "", tip).Kept; kept != "" {
+		return errors.New(p.Branch + " stays, because " + kept)
+	}
+	return err
+}
+
+// whyKeep ends a sentence about what would be lost with the worktree, or is "".
+func (p *Place) whyKeep() string {
+	if !exists(filepath.Join(p.Board.GitDir(), "gitdir")) || p.Root == p.clone.git.dir {
+		return "it is checked out in " + p.Root
+	}
+	switch left, err := p.Uncommitted(); {
+	case err != nil:
+		return err.Error()
+	case left != nil:
+		return p.Root + " has uncommitted work: " + phrase.Some(left)
+	}
+	if !p.ours {
+		if ignored, err := p.git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"); err != nil || ignored != "" {
+			return "Baton did not make " + p.Root + ", which has ignored files: " + phrase.Some(names(ignored))
+		}
+	}
+	if exists(filepath.Join(p.Board.GitDir(), "modules")) {
+		if own, err := p.git.run("submodule", "foreach", "--quiet", "--recursive", "git rev-list -1 HEAD --branches --not --remotes"); err != nil || own != "" {
+			return "a submodule in " + p.Root + " has commits that are not pushed"
+		}
+	}
+	return ""
+}
+
+// deleteBranch reports whether a branch was still at tip, and so has been deleted.
+func (c *Clone) deleteBranch(held lock, site board.Site, branch, tip string) bool {
+	g := git{dir: c.git.dir, stdin: held.File}
+	if _, err := g.run("update-ref", "-d", heads+branch, tip); err != nil {
+		return false
+	}
+	if site.Upstream != "" {
+		_, _ = g.run("config", "--remove-section", "branch."+branch) // which fails if it has no upstream
+	}
+	return true
+}
+
+// hasLanded reports whether onto has all that a branch with that tip has changed, notes too. After a squash that
+// is so if merging the branch changes nothing. Since later commits may have changed the same lines, each that
+// changed the files of its tasks is tried too.
+func (c *Clone) hasLanded(tip, onto string, tasks []board.Item) bool {
+	if c.git.contains(onto, tip) {
+		return true
+	}
+	if len(tasks) == 0 || slices.ContainsFunc(tasks, func(t board.Item) bool { return t.Landed == nil || !t.Landed() }) {
+		return false
+	}
+	out, _ := c.git.run("rev-list", "--max-count=20", onto, "^"+tip, "--", tasks[len(tasks)-1].File) // without them, onto is still tried
+	return slices.ContainsFunc(append(strings.Fields(out), onto), func(commit string) bool {
+		merged, _, _ := c.git.mergedTree(commit, tip) // what cannot be merged has not landed
+		tree, err := c.git.run("rev-parse", commit+"^{tree}")
+		return err == nil && merged == tree
+	})
+}
+
+// ClearLanded removes Baton's own worktrees, with their branches, whose work the default branch has got in some
+// other way, and those that a killed landing has left. It returns a sentence for each. It spares the branch named
+// except, and the worktree in which the command was given.
+func (c *Clone) ClearLanded(ctx context.Context, except string) (said []string) {
+	site, err := c.Site(ctx)
+	if err != nil {
+		return nil // the next step says what is wrong
+	}
+	for _, w := range site.Worktrees {
+		if w.Workplace == nil || w.Branch != w.Workplace.Branch || w.Root == c.Here || w.Branch == except {
+			continue
+		}
+		tip := site.Tip(w.Branch)
+		if w.Workplace.Task == "" && !strings.HasPrefix(w.Branch, copyPrefix) {
+			tip = "" // the branch stays
+		} else if w.Workplace.Task != "" && !c.isOnDefault(ctx, site, w) {
+			continue
+		}
+		if p, err := c.Enter(ctx, w.Branch, "", 0); err == nil {
+			if p.Remove(ctx, site.Default, tip).Worktree != "" && p.Task != "" {
+				said = append(said, fmt.Sprintf("Removed the worktree of %s, which has landed.", w.Branch))
+			}
+			p.Close()
+		}
+	}
+	return said
+}
+
+// isOnDefault reports whether the task of one of Baton's worktrees has landed, and all else on its branch.
+func (c *Clone) isOnDefault(ctx context.Context, site board.Site, w board.Worktree) bool {
+	d, err := c.Board.Get(ctx, c.Call, w.Workplace.Task)
+	if err != nil || d.Item.Status != schema.Done || d.Item.Landed == nil || !d.Item.Landed() {
+		return false
+	}
+	return slices.ContainsFunc(phrase.Names([]string{site.Upstream, site.Default}), func(onto string) bool {
+		return site.Tip(onto) != "" && c.hasLanded(site.Tip(w.Branch), site.Tip(onto), []board.Item{d.Item})
+	})
+}

@@ -1,0 +1,106 @@
+// Package attempts keeps the output of the agents that a run starts: one log for each attempt at a task.
+package attempts
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"baton/schema"
+)
+
+const (
+	// A log that grows past most bytes is cut to its first head and its last tail.
+	most, head, tail = 4 << 20, 256 << 10, 1 << 20
+	keepFor          = 30 * 24 * time.Hour
+)
+
+// Logs is the folder of a clone's logs.
+type Logs string
+
+// In returns the logs in a clone's state folder.
+func In(stateDir string) Logs { return Logs(filepath.Join(stateDir, "logs")) }
+
+func (l Logs) folderOf(task string) string {
+	if plain, _ := regexp.MatchString(`^\w[\w-]{0,63}$`, task); !plain { // the pattern is sound
+		task = fmt.Sprintf("%.8x", sha256.Sum256([]byte(task)))
+	}
+	return filepath.Join(string(l), task)
+}
+
+// Of lists the paths of a task's logs, the oldest first.
+func (l Logs) Of(task string) (paths []string) {
+	entries, _ := os.ReadDir(l.folderOf(task)) // most tasks have none
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(l.folderOf(task), entry.Name()))
+	}
+	return paths
+}
+
+// Log is one attempt's output. Only its owner may read it, since agents print secrets.
+type Log struct {
+	file *os.File
+	size int64
+}
+
+// Begin starts a task's next log.
+func (l Logs) Begin(task string) (*Log, error) {
+	if err := os.MkdirAll(l.folderOf(task), 0o700); err != nil {
+		return nil, err
+	}
+	for n := len(l.Of(task)) + 1; ; n++ {
+		file, err := os.OpenFile(filepath.Join(l.folderOf(task), fmt.Sprintf("%03d.log", n)), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+		if !errors.Is(err, fs.ErrExist) {
+			return &Log{file: file}, err
+		}
+	}
+}
+
+// Path is the log's file.
+func (l *Log) Path() string { return l.file.Name() }
+
+// Close closes the file.
+func (l *Log) Close() error { return l.file.Close() }
+
+// Write never fails, since a full disk must not stop the agent whose output this is.
+func (l *Log) Write(p []byte) (int, error) {
+	n, _ := l.file.WriteAt(p, l.size)
+	if l.size += int64(n); l.size > most {
+		const gap = "\n[baton: the log was cut here]\n"
+		end := make([]byte, tail)
+		n, _ = l.file.ReadAt(end, l.size-tail)
+		n, _ = l.file.WriteAt(slices.Concat([]byte(gap), end[:n]), head)
+		l.size = head + int64(n)
+		_ = l.file.Truncate(l.size)
+	}
+	return len(p), nil
+}
+
+// Prune removes the logs of the tasks that have had no attempt for long.
+func (l Logs) Prune(now time.Time) {
+	entries, _ := os.ReadDir(string(l)) // there are none before the first run
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > keepFor {
+			_ = os.RemoveAll(filepath.Join(string(l), entry.Name())) // the next run tries again
+		}
+	}
+}
+
+// Redact takes a secret out of all logs.
+func (l Logs) Redact(secret schema.Secret) error {
+	paths, err := fs.Glob(os.DirFS(string(l)), "*/*.log")
+	for _, path := range paths {
+		path = filepath.Join(string(l), path)
+		text, readErr := os.ReadFile(path)
+		if err = errors.Join(err, readErr); secret.In(string(text)) {
+			err = errors.Join(err, os.WriteFile(path, []byte(secret.From(string(text))), 0o600))
+		}
+	}
+	return err
+}

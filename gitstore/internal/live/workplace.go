@@ -1,0 +1,33 @@
+package live
+
+import "path/filepath"
+
+// Workplace is what is known of a worktree that Baton has made for one task. It lies in that worktree's own git
+// folder, so that it lasts exactly as long as the worktree does.
+type Workplace struct {
+	// Task is "" in a worktree that was made only to land a branch.
+	Task   string `json:"task,omitempty"`
+	Branch string `json:"branch"`
+	// From is the branch that it was started from.
+	From string `json:"from,omitempty"`
+	// Agent is the name under which the task was taken, or "" if a person took it. An agent that gives no name
+	// in this worktree has that one, since some clients keep variables from their servers.
+	Agent string `json:"agent,omitempty"`
+	// Run is the branch on which a run gathers this work, or "".
+	Run string `json:"run,omitempty"`
+	// Failures counts a run's attempts that have failed since the task was last blocked.
+	Failures int `json:"failures,omitempty"`
+	// SetUp means that the setup command has passed here.
+	SetUp bool `json:"set_up,omitempty"`
+	// Provided has the new files that the setup command put there. They are never committed.
+	Provided []string `json:"provided,omitempty"`
+	// Litter has the other files that it or the checks have changed, each with a mark of how they left it.
+	// A file is nobody's work while it has that mark.
+	Litter map[string]string `json:"litter,omitempty"`
+}
+
+// WorkplaceOf returns the record of the worktree that has a git folder. It reads as the zero value in a worktree
+// that Baton has not made.
+func WorkplaceOf(gitDir string) *File[Workplace] {
+	return NewFile[Workplace](filepath.Join(gitDir, "baton-workplace.json"))
+}
