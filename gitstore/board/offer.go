@@ -22,6 +22,8 @@ type OfferRequest struct {
 	Labels []string
 	// Parent asks for that task and all below it.
 	Parent string
+	// For, unless "", is the agent for whom the tasks are meant, in the place of the caller.
+	For string
 }
 
 // Offers are the tasks that are ready, best first, or the reason why there is none.
@@ -47,6 +49,9 @@ func (b *Board) Offer(ctx context.Context, call Call, req OfferRequest) (Offers,
 	s, err := b.clone.Begin(call, access.Read)
 	if err != nil {
 		return Offers{}, err
+	}
+	if req.For != "" {
+		s.Agent, s.Person = req.For, false
 	}
 	v, err := s.LookAt(ctx, req.From)
 	if err != nil {

@@ -43,33 +43,42 @@ func (l Logs) Of(task string) (paths []string) {
 	return paths
 }
 
-// Log is one attempt's output. Only its owner may read it, since agents print secrets.
+// Log writes a task's logs, one after another. Only their owner may read them, since agents print secrets.
 type Log struct {
-	file *os.File
-	size int64
+	folder string
+	file   *os.File // nil until something is written
+	size   int64
 }
 
-// Begin starts a task's next log.
-func (l Logs) Begin(task string) (*Log, error) {
-	if err := os.MkdirAll(l.folderOf(task), 0o700); err != nil {
-		return nil, err
+// For returns the writer of a task's next logs.
+func (l Logs) For(task string) *Log { return &Log{folder: l.folderOf(task)} }
+
+func (l *Log) begin() (err error) {
+	if err := os.MkdirAll(l.folder, 0o700); err != nil {
+		return err
 	}
-	for n := len(l.Of(task)) + 1; ; n++ {
-		file, err := os.OpenFile(filepath.Join(l.folderOf(task), fmt.Sprintf("%03d.log", n)), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	earlier, _ := os.ReadDir(l.folder) // the loop finds a free name anyway
+	for n := len(earlier) + 1; ; n++ {
+		l.file, err = os.OpenFile(filepath.Join(l.folder, fmt.Sprintf("%03d.log", n)), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 		if !errors.Is(err, fs.ErrExist) {
-			return &Log{file: file}, err
+			return err
 		}
 	}
 }
 
-// Path is the log's file.
-func (l *Log) Path() string { return l.file.Name() }
-
-// Close closes the file.
-func (l *Log) Close() error { return l.file.Close() }
+// End closes the present log. The next write begins another.
+func (l *Log) End() {
+	if l.file != nil {
+		_ = l.file.Close() // it has all that could be written
+	}
+	l.file, l.size = nil, 0
+}
 
 // Write never fails, since a full disk must not stop the agent whose output this is.
 func (l *Log) Write(p []byte) (int, error) {
+	if l.file == nil && l.begin() != nil {
+		return len(p), nil
+	}
 	n, _ := l.file.WriteAt(p, l.size)
 	if l.size += int64(n); l.size > most {
 		const gap = "\n[baton: the log was cut here]\n"

@@ -31,9 +31,9 @@ func main() {
 	}{
 		{"cost", (*bench).cost}, {"1k", (*bench).small}, {"10k", (*bench).medium}, {"files", (*bench).amongOtherFiles}, {"crowd", (*bench).crowded},
 		{"swarm", (*bench).swarm}, {"memory", (*bench).memory}, {"log", (*bench).longHistory}, {"100k", (*bench).large},
-		{"import", (*bench).imports}, {"why", (*bench).why}, {"growth", (*bench).growth},
+		{"import", (*bench).imports}, {"why", (*bench).why}, {"growth", (*bench).growth}, {"run", (*bench).wholeRuns},
 	}
-	only := flag.String("only", "", "run only these of cost,1k,10k,files,crowd,swarm,memory,log,100k,import,why,growth")
+	only := flag.String("only", "", "run only these of cost,1k,10k,files,crowd,swarm,memory,log,100k,import,why,growth,run")
 	runs := flag.Int("runs", 31, "how many times each thing is measured")
 	keep := flag.Bool("keep", false, "keep the scratch repositories")
 	flag.Parse()

@@ -47,16 +47,13 @@ func (e idleError) Error() string {
 // attempt readies the worktree, runs one agent there, and commits what it has left. It returns nil if the agent has
 // finished the task, and otherwise mostly a [*work.Failure] that says how it ended.
 func (j *job) attempt(ctx context.Context) error {
-	log, err := j.output(true)
-	if err != nil {
-		return err
-	}
+	j.log.End()
 	ctx, stop := j.keepHold(ctx)
 	defer stop()
 	if !j.place.SetUp && j.site.Setup != "" {
 		j.tell(SettingUp, "")
 	}
-	if err := j.place.Prepare(ctx, j.site, log); err != nil {
+	if err := j.place.Prepare(ctx, j.site, j.log); err != nil {
 		if failure, ok := errors.AsType[*work.Failure](err); ok { // which is no fault of the task's
 			return idleError{failure}
 		}
@@ -70,7 +67,7 @@ func (j *job) attempt(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ended, crashed, err := j.runAgent(ctx, conflicts, log)
+	ended, crashed, err := j.runAgent(ctx, conflicts)
 	if err != nil {
 		return err
 	}
@@ -110,12 +107,12 @@ func (j *job) catchUp(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	j.site = site
-	return j.place.CatchUp(base)
+	return j.place.CatchUp(ctx, base)
 }
 
 // runAgent returns how the agent has ended, in the words that apply if its task is not finished. crashed means
 // that it exited with an error by itself.
-func (j *job) runAgent(ctx context.Context, conflicts []string, log io.Writer) (ended *work.Failure, crashed bool, err error) {
+func (j *job) runAgent(ctx context.Context, conflicts []string) (ended *work.Failure, crashed bool, err error) {
 	p := j.place
 	start, err := j.Agent.Command(j.clone.Program, p.Root, p.Agent)
 	if err != nil {
@@ -126,7 +123,7 @@ func (j *job) runAgent(ctx context.Context, conflicts []string, log io.Writer) (
 		return nil, false, err
 	}
 	words := &transcript{isClient: j.Agent.Client != ""}
-	cmd := p.Command(start.Argv, io.MultiWriter(log, words))
+	cmd := p.Command(start.Argv, io.MultiWriter(j.log, words))
 	cmd.Stdin, cmd.Env = strings.NewReader(j.briefing(briefed, conflicts)), append(cmd.Env, start.Env...)
 	if start.Settings != "" {
 		path := filepath.Join(p.Board.GitDir(), "baton-client.json")
@@ -137,6 +134,7 @@ func (j *job) runAgent(ctx context.Context, conflicts []string, log io.Writer) (
 	}
 
 	j.tell(Started, fmt.Sprintf("attempt %d of %d", p.Failures+1, j.Attempts))
+	fmt.Fprintf(j.log, "baton: attempt %d of %d, at %s, in %s\n", p.Failures+1, j.Attempts, j.Now().Format(time.RFC3339), p.Root)
 	j.attempted, j.began = true, j.Now()
 	limited, cancel := context.WithTimeout(ctx, j.Timeout)
 	defer cancel()

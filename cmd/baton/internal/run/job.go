@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"time"
 
@@ -53,7 +52,7 @@ func (j *job) tell(kind Kind, text string) {
 }
 
 func (j *job) do(ctx context.Context) report {
-	j.task, j.began = j.plan.Offer.Task, j.Now()
+	j.task, j.began, j.log = j.plan.Offer.Task, j.Now(), j.clone.Board.Logs().For(j.plan.Offer.ID)
 	if j.kind, j.err = j.enter(ctx); j.place != nil {
 		j.kind, j.err = j.work(ctx)
 		j.leave(ctx)
@@ -206,31 +205,10 @@ func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Fa
 	return blocked, p.Save()
 }
 
-// output is the log of the latest attempt, or of a new one.
-func (j *job) output(anew bool) (io.Writer, error) {
-	if j.log != nil && !anew {
-		return j.log, nil
-	} else if j.log != nil {
-		_ = j.log.Close() // which has written all that it could
-	}
-	var err error
-	if j.log, err = j.clone.Board.Logs().Begin(j.task.ID); err != nil {
-		j.log = nil
-		return nil, fmt.Errorf("the attempt's log cannot be kept: %w", err)
-	}
-	return j.log, nil
-}
-
 // commitLeftovers leaves the worktree on its branch, with all work committed.
 func (j *job) commitLeftovers(ctx context.Context) error {
-	var unfinished strings.Builder
-	if err := j.place.Settle(&unfinished); err != nil {
+	if err := j.place.Settle(j.log); err != nil {
 		return err
-	}
-	if unfinished.Len() > 0 {
-		if log, err := j.output(false); err == nil {
-			fmt.Fprint(log, unfinished.String())
-		}
 	}
 	if !j.place.SetUp { // and so all that is there is from the setup command
 		return nil
@@ -241,11 +219,7 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 // gather lands the finished task on the run's branch, and removes its worktree.
 func (j *job) gather(ctx context.Context) error {
 	j.tell(Checking, "")
-	log, err := j.output(false)
-	if err != nil {
-		return err
-	}
-	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: log, KeepUpdate: true})
+	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: j.log, KeepUpdate: true})
 	if err != nil {
 		return err
 	}
@@ -262,9 +236,7 @@ func (j *job) gather(ctx context.Context) error {
 func (j *job) leave(ctx context.Context) {
 	p := j.place
 	defer p.Close()
-	if j.log != nil {
-		_ = j.log.Close() // which has written all that it could
-	}
+	j.log.End()
 	if j.kind == Gathered {
 		return
 	}

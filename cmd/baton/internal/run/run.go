@@ -199,9 +199,7 @@ func (r *run) plans(ctx context.Context, site board.Site, most int) (plans []wor
 	if err != nil {
 		return nil, "", err
 	}
-	call := r.clone.Call
-	call.Agent = cmp.Or(call.Agent, agentPrefix)
-	offers, err := r.clone.Board.Offer(ctx, call, board.OfferRequest{From: base.Name, Labels: r.Labels, Parent: r.Parent})
+	offers, err := r.clone.Board.Offer(ctx, r.clone.Call, board.OfferRequest{From: base.Name, Labels: r.Labels, Parent: r.Parent, For: cmp.Or(r.clone.Call.Agent, agentPrefix)})
 	// A task whose agent could do nothing may itself be the cause, so the others get their turn first.
 	slices.SortStableFunc(offers.Tasks, func(a, b board.Offer) int { return cmp.Compare(r.last[a.ID].idles, r.last[b.ID].idles) })
 	for _, offer := range offers.Tasks {
@@ -222,10 +220,8 @@ func (r *run) plans(ctx context.Context, site board.Site, most int) (plans []wor
 func (r *run) mayBegin(t *schema.Task) bool {
 	_, isActive := r.active[t.ID]
 	last, known := r.last[t.ID]
-	if known {
-		return !isActive && (last.kind == Idle || !last.task.SameMove(t.State) || last.task.Version != t.Version)
-	}
-	return !isActive && !r.isFull()
+	isGivenUp := known && last.kind != Idle && last.task.SameMove(t.State) && last.task.Version == t.Version
+	return !isActive && !isGivenUp && (!r.isFull() || slices.Contains(r.begun, t.ID))
 }
 
 func (r *run) begin(ctx context.Context, site board.Site, plan work.Plan, resumed bool) {
@@ -246,7 +242,7 @@ func (r *run) begin(ctx context.Context, site board.Site, plan work.Plan, resume
 func (r *run) take(rep report) {
 	id := rep.task.ID
 	delete(r.active, id)
-	rep.idles += r.last[id].idles
+	rep.idles, rep.attempted = rep.idles+r.last[id].idles, rep.attempted || r.last[id].attempted
 	r.last[id] = rep
 	r.summary.Usage.Add(rep.spent)
 	if rep.worked {
@@ -255,13 +251,13 @@ func (r *run) take(rep report) {
 	switch rep.kind {
 	case Gathered:
 		r.summary.Gathered = append(r.summary.Gathered, Outcome{ID: id, Title: rep.task.Title})
-	case Lost:
-		r.begun = slices.DeleteFunc(r.begun, func(other string) bool { return other == id && !rep.worked })
+	case Lost, Waiting: // without an agent, it does not count as begun
+		r.begun = slices.DeleteFunc(r.begun, func(other string) bool { return other == id && !rep.attempted })
 	case Idle:
 		if wait, err := r.pause.extend(r.Now(), rep); err != nil {
 			r.summary.Stopped = err.Error()
 		} else if wait > 0 && r.pause.hasWorked {
-			r.Tell(Event{Kind: Remark, Text: fmt.Sprintf("Waiting %s before the next agent starts, in case of a usage limit.", wait)})
+			r.Tell(Event{Kind: Remark, Text: fmt.Sprintf("That counts as no attempt, since a usage limit may be the cause. The next agent starts in %s.", wait)})
 		}
 	}
 	hasFailed := func(id string) bool { _, isActive := r.active[id]; return !isActive && r.last[id].kind == Failed }

@@ -42,8 +42,9 @@ type landing struct {
 	base Base
 	board.Landing
 	// checked is the Code on which the checks have passed.
-	checked  string
-	warnings []string
+	checked   string
+	hasMerges bool
+	warnings  []string
 }
 
 // Land brings the place's branch up to date, checks the result and fast-forwards the target to it. If that
@@ -155,6 +156,9 @@ func uncommitted(root string, files []string) error {
 func (l *landing) updateAndCheck(ctx context.Context) error {
 	before := l.Tip
 	err := l.update(ctx)
+	if err == nil && l.hasMerges {
+		err = l.findMarkers()
+	}
 	if err == nil && l.Code != l.checked {
 		err = l.check(ctx)
 	}
@@ -174,11 +178,7 @@ func (l *landing) update(ctx context.Context) error {
 		return err
 	}
 	line := strings.Split(out, "\n") // each commit with its parents, the latest first
-	if slices.ContainsFunc(line, func(commit string) bool { return strings.Count(commit, " ") > 1 }) {
-		if err := l.findMarkers(); err != nil {
-			return err
-		}
-	}
+	l.hasMerges = slices.ContainsFunc(line, func(commit string) bool { return strings.Count(commit, " ") > 1 })
 	if oldest := strings.Fields(line[len(line)-1]); len(oldest) > 1 && oldest[1] == l.base.Commit || l.Remote && l.Fork == l.base.Commit {
 		return nil
 	}

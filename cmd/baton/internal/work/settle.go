@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -58,8 +59,11 @@ func (p *Place) commitOpenMerge() (conflicts []string, err error) {
 
 // CatchUp gives the branch all that base has. It returns the files in which the two conflict. Those are left
 // uncommitted, with git's markers.
-func (p *Place) CatchUp(base Base) (conflicts []string, err error) {
-	if p.git.contains("HEAD", base.Commit) {
+func (p *Place) CatchUp(ctx context.Context, base Base) (conflicts []string, err error) {
+	l := &landing{Place: p, Target: Target{Into: base.Name, Force: true}, base: base}
+	if err := l.review(ctx); err != nil || l.Fork == base.Commit {
+		return nil, err
+	} else if l.Fork != l.Tip && l.update(ctx) == nil {
 		return nil, nil
 	}
 	// The markers are labelled with the commit, by which a landing finds those that were left in.

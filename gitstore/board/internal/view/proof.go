@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"baton/gitstore/board/internal/answer"
+	"baton/gitstore/internal/code"
 	"baton/gitstore/internal/git"
 	"baton/gitstore/internal/store"
 	"baton/schema"
@@ -51,19 +52,22 @@ func IsImported(t *schema.Task) bool {
 }
 
 // WithCodeOf returns f, which may be nil, with how the code at tip differs from that which proof was made on.
-// branch has that tip, or is "". What git cannot tell is left out.
+// It has not changed if the checks have passed on it for a later task. branch has that tip, or is "". What git
+// cannot tell is left out.
 func (v *View) WithCodeOf(ctx context.Context, f *answer.Finish, proof *schema.Proof, branch string, tip git.OID) *answer.Finish {
 	if f == nil || proof == nil || proof.Code == "" || tip == "" {
 		return f
 	}
-	committed, err := v.Snap.CodeAt(ctx, tip)
+	at, err := v.codeAt(ctx, tip)
 	if err != nil {
 		return f
 	}
 	f = new(*f)
-	if committed.IsThatOf(proof) {
-		f.Untracked = committed.Lacks(proof)
-		return f
+	for _, passed := range []*schema.Proof{proof, at.lastProof} {
+		if passed != nil && at.IsThatOf(passed) {
+			f.Untracked = at.Lacks(passed)
+			return f
+		}
 	}
 	if root, _ := v.Snap.RootOf(branch); root != "" && branch != "" {
 		onDisk, err := store.CodeIn(ctx, root)
@@ -71,6 +75,37 @@ func (v *View) WithCodeOf(ctx context.Context, f *answer.Finish, proof *schema.P
 	}
 	f.CodeChanged = !f.Uncommitted
 	return f
+}
+
+// tipCode is the code of a commit. lastProof is that of the latest checked finish on a side branch which is there, or nil.
+type tipCode struct {
+	code.Version
+	tip       git.OID
+	lastProof *schema.Proof
+}
+
+// codeAt remembers its last answer, since all the tasks of a diff ask for the same.
+func (v *View) codeAt(ctx context.Context, tip git.OID) (tipCode, error) {
+	if v.lastCode.tip == tip {
+		return v.lastCode, nil
+	}
+	version, err := v.Snap.CodeAt(ctx, tip)
+	if err != nil {
+		return tipCode{}, err
+	}
+	var last schema.State
+	for branch := range v.Snap.Heads.Branches() {
+		for id := range branch.Changed {
+			if v.Snap.Heads.TipOf(branch.Name) != tip {
+				break
+			}
+			if t := branch.Read(id).Subject(); t != nil && t.Proof != nil && t.Proof.Code != "" && t.Since.After(last.Since) {
+				last = t.State
+			}
+		}
+	}
+	v.lastCode = tipCode{version, tip, last.Proof}
+	return v.lastCode, nil
 }
 
 // ItemWithCode is Item, and for a task in review also compares its branch's code with that which was checked.

@@ -44,6 +44,7 @@ type View struct {
 	assignees  map[string]string // by parent
 	knots      *graph.Knots      // of the graph waitsFor
 	urgent     map[string]schema.Priority
+	lastCode   tipCode
 }
 
 // Lease is how long an agent may be silent before its holds lapse.
