@@ -115,7 +115,7 @@ func (p project) talk(turns ...turn) []string {
 	m := &model{repo: p.Repo, encode: p.encode, turns: turns}
 	server := httptest.NewServer(m)
 	defer server.Close()
-	fill := strings.NewReplacer("=URL", "="+server.URL, "'URL", "'"+server.URL, `"URL`, `"`+server.URL, "REPO", p.Dir).Replace
+	fill := p.filler(server.URL)
 	ctx, cancel := context.WithTimeout(p.t.Context(), 3*time.Minute)
 	defer cancel()
 	p.configure(fill(p.holds))
@@ -130,6 +130,11 @@ func (p project) talk(turns ...turn) []string {
 		p.t.Fatalf("%v after %d requests, with the commits:\n%s\n%s", err, len(m.requests), p.Git("log", "--all", "--oneline"), out)
 	}
 	return m.requests
+}
+
+// filler puts the model's address and the repository's folder into a client's texts.
+func (p project) filler(url string) func(string) string {
+	return strings.NewReplacer("=URL", "="+url, "'URL", "'"+url, `"URL`, `"`+url, "REPO", p.Dir).Replace
 }
 
 func (p project) configure(text string) {

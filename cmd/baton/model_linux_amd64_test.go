@@ -3,9 +3,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -13,8 +15,8 @@ import (
 	"baton/gitstore/gittest"
 )
 
-// turn is what the model does next: call a tool, or without one, stop. ID stands for the task's. A tool whose name
-// begins with an exclamation mark is the client's own, and any other is Baton's.
+// turn is what the model does next: call a tool, or without one, stop. ID stands for the task's, and under a run
+// TASK does, and PLACE for its worktree. A tool whose name begins with an exclamation mark is the client's own, and any other is Baton's.
 type turn struct{ tool, arguments string }
 
 func (t turn) name(prefix string) string {
@@ -47,16 +49,26 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if id := regexp.MustCompile(`task: add (\w+)`).FindStringSubmatch(m.repo.Git("log", "--format=%s")); id != nil {
 		next.arguments = strings.ReplaceAll(next.arguments, "ID", id[1])
 	}
+	if brief := regexp.MustCompile(`## Task (\w+):`).FindStringSubmatch(string(body)); brief != nil {
+		next.arguments = strings.NewReplacer("TASK", brief[1], "PLACE", m.worktreeOf(brief[1])).Replace(next.arguments)
+	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	m.encode(w, len(m.requests), next)
 }
 
+func (m *model) worktreeOf(task string) string {
+	found, _ := filepath.Glob(m.repo.Dir + ".worktrees/" + task + "*") // the pattern is sound
+	return cmp.Or(found...)
+}
+
 func asResponses(w io.Writer, n int, next turn) {
 	item := `{"type":"message","role":"assistant","content":[{"type":"output_text","text":"That is all."}]}`
-	if next.tool != "" {
+	if own, isOwn := strings.CutPrefix(next.tool, "!"); isOwn {
+		item = fmt.Sprintf(`{"type":"function_call","call_id":"c%d","name":%q,"arguments":%q}`, n, own, next.arguments)
+	} else if next.tool != "" {
 		item = fmt.Sprintf(`{"type":"function_call","call_id":"c%d","namespace":"mcp__baton","name":%q,"arguments":%q}`, n, next.tool, next.arguments)
 	}
-	fmt.Fprintf(w, "data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\ndata: {\"type\":\"response.completed\",\"response\":{\"id\":\"r%d\"}}\n\n", item, n)
+	fmt.Fprintf(w, "data: {\"type\":\"response.output_item.done\",\"item\":%s}\n\ndata: {\"type\":\"response.completed\",\"response\":{\"id\":\"r%d\",\"usage\":{\"input_tokens\":1,\"output_tokens\":1,\"total_tokens\":2}}}\n\n", item, n)
 }
 
 func asGemini(w io.Writer, _ int, next turn) {
@@ -64,7 +76,7 @@ func asGemini(w io.Writer, _ int, next turn) {
 	if next.tool != "" {
 		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, next.name("mcp_baton_"), next.arguments)
 	}
-	fmt.Fprintf(w, "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[%s]},\"finishReason\":\"STOP\"}]}\n\n", part)
+	fmt.Fprintf(w, "data: {\"candidates\":[{\"content\":{\"role\":\"model\",\"parts\":[%s]},\"finishReason\":\"STOP\"}],\"usageMetadata\":{\"promptTokenCount\":1,\"candidatesTokenCount\":1,\"totalTokenCount\":2}}\n\n", part)
 }
 
 func asChat(prefix string) func(io.Writer, int, turn) {
@@ -73,7 +85,7 @@ func asChat(prefix string) func(io.Writer, int, turn) {
 		if next.tool != "" {
 			choice = fmt.Sprintf(`{"index":0,"delta":{"role":"assistant","tool_calls":[{"index":0,"id":"c%d","type":"function","function":{"name":%q,"arguments":%q}}]},"finish_reason":"tool_calls"}`, n, next.name(prefix), next.arguments)
 		}
-		fmt.Fprintf(w, "data: {\"id\":\"r%d\",\"choices\":[%s]}\n\ndata: [DONE]\n\n", n, choice)
+		fmt.Fprintf(w, "data: {\"id\":\"r%d\",\"choices\":[%s],\"usage\":{\"prompt_tokens\":1,\"completion_tokens\":1,\"total_tokens\":2}}\n\ndata: [DONE]\n\n", n, choice)
 	}
 }
 

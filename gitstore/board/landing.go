@@ -36,10 +36,10 @@ type Landing struct {
 	Obstacles []string
 }
 
-// Landing tells whether req.Head may land on req.Base. It may once each task that it has worked on has ended,
+// Landing tells whether a branch may land on a commit. It may once each task that it has worked on has ended,
 // and none of those has an unmet criterion, was forced, or had its criteria changed by an agent. That a finish
 // is not checked is no obstacle, because whoever lands a branch runs the checks on the result.
-func (b *Board) Landing(ctx context.Context, call Call, req DiffRequest) (Landing, error) {
+func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (Landing, error) {
 	s, err := b.clone.Begin(call, access.Read)
 	if err != nil {
 		return Landing{}, err
@@ -48,7 +48,7 @@ func (b *Board) Landing(ctx context.Context, call Call, req DiffRequest) (Landin
 	if err != nil {
 		return Landing{}, err
 	}
-	span, err := v.Snap.History().Compare(ctx, req.Base, req.Head)
+	span, err := v.Snap.History().Compare(ctx, onto, cmp.Or(v.Snap.Heads.TipOf(branch).String(), branch))
 	if err != nil {
 		return Landing{}, story.BadRevision("branch", err)
 	}

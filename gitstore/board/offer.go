@@ -9,6 +9,7 @@ import (
 	"baton/gitstore/board/internal/brief"
 	"baton/gitstore/board/internal/story"
 	"baton/gitstore/board/internal/view"
+	"baton/schema"
 	"baton/schema/phrase"
 )
 
@@ -137,7 +138,8 @@ type Briefed struct {
 	Briefing
 }
 
-// Brief returns one task as it is now, with what a pull would tell of it, but for its earlier work.
+// Brief returns one task as it is now, with what a pull would tell of it, but for its earlier work. It is for an
+// agent that has had no other context, so the task's own memories are followed by the latest of all others.
 func (b *Board) Brief(ctx context.Context, call Call, id string) (Briefed, error) {
 	v, err := b.read(ctx, call)
 	if err != nil {
@@ -147,5 +149,12 @@ func (b *Board) Brief(ctx context.Context, call Call, id string) (Briefed, error
 	if err != nil {
 		return Briefed{}, err
 	}
-	return Briefed{v.Item(e), brief.For(v, &b.told, e, nil)}, nil
+	res := Briefed{v.Item(e), brief.For(v, &b.told, e, nil)}
+	room := 8 << 10 // bytes
+	for _, m := range v.Memories() {
+		if !slices.ContainsFunc(res.Memories, func(told *schema.Memory) bool { return told.ID == m.ID }) && len(m.Content) <= room {
+			res.Memories, room = append(res.Memories, m), room-len(m.Content)
+		}
+	}
+	return res, nil
 }

@@ -76,6 +76,11 @@ func (h *History) resolve(ctx context.Context, name string) (*git.Commit, error)
 	if name == "" || len(name) > 4096 || strings.ContainsAny(name[:1], "-^") || strings.ContainsFunc(name, unicode.IsControl) {
 		return nil, unknown
 	}
+	if id, err := git.ParseOID(name); err == nil { // which git need not be asked for
+		if commit, err := h.Repo.ReadCommit(id); err == nil {
+			return commit, nil
+		}
+	}
 	// Peeling is a step of its own, because in ":/text" the suffix would count as text.
 	for _, suffix := range []string{"", "^{commit}"} {
 		out, err := h.git(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+suffix)

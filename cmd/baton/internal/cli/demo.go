@@ -11,12 +11,15 @@ import (
 
 func newDemoCmd(a *app) *cobra.Command {
 	var opts demo.Options
+	var isAgent bool
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Watch agents share a board, in a scratch repository",
-		Long: `Start real "baton mcp" processes in a scratch repository, have scripted agents
-plan, race for tasks, hand one off and merge, and show the files and the git log
-that came of it. Nothing outside the scratch folder is read or changed.`,
+		Short: "Watch a run with scripted agents, in a scratch repository",
+		Long: `Hand a small plan to a real "baton run" in a scratch repository. Its scripted
+agents fail a check, try again and ask a question, and the work is then reviewed
+and landed. Nothing outside the scratch folder is read or changed.
+
+With --machines, agents in several clones race for tasks over MCP instead.`,
 		Example: `baton demo
 baton demo --keep
 baton demo --machines 4`,
@@ -32,11 +35,16 @@ baton demo --machines 4`,
 			if opts.Baton, err = os.Executable(); err != nil {
 				return fmt.Errorf("find the baton program: %w", err)
 			}
+			if isAgent {
+				return demo.PlayAgent(opts.Baton, a.in)
+			}
 			outliveReader() // or `baton demo | head` would leave the scratch folder behind
 			return demo.Run(cmd.Context(), a.out, opts)
 		},
 	}
 	cmd.Flags().BoolVar(&opts.Keep, "keep", false, "keep the scratch repository, to look around in")
 	cmd.Flags().IntVar(&opts.Machines, "machines", 0, "spread the agents over `N` clones that share a remote")
+	cmd.Flags().BoolVar(&isAgent, demo.AgentFlag, false, "")
+	_ = cmd.Flags().MarkHidden(demo.AgentFlag) // the flag exists
 	return cmd
 }

@@ -40,9 +40,6 @@ var needed = []string{
 	"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "EMAIL", "BATON_AGENT",
 }
 
-// geminisVariables are those of them that Gemini CLI takes for secrets, and so passes on only if the entry names them.
-const geminisVariables = `"env": {"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK:-}", "GIT_AUTHOR_NAME": "${GIT_AUTHOR_NAME:-}", "GIT_AUTHOR_EMAIL": "${GIT_AUTHOR_EMAIL:-}"}`
-
 func quoted(words []string) string { return `["` + strings.Join(words, `", "`) + `"]` }
 
 // All lists the clients.
@@ -61,8 +58,8 @@ func All() []Client {
 	}
 	gemini := func(args []string, first bool) entry {
 		members := []string{command, `"args": ` + quoted(args)}
-		if !first {
-			members = append(members, geminisVariables)
+		if !first { // it strips the names that look like a secret's
+			members = append(members, `"env": {"SSH_AUTH_SOCK": "${SSH_AUTH_SOCK:-}", "GIT_AUTHOR_NAME": "${GIT_AUTHOR_NAME:-}", "GIT_AUTHOR_EMAIL": "${GIT_AUTHOR_EMAIL:-}"}`)
 		}
 		if slices.Contains(args, "--lean") { // whose tools destroy nothing; a list of allowed ones would hide the user's own
 			members = append(members, `"trust": true`)

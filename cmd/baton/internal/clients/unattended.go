@@ -12,8 +12,8 @@ import (
 // files in its folder and call Baton's tools. All else is left to the user's own settings for that client.
 type Unattended struct {
 	Argv, Env []string
-	// Settings is the text of a file that the client must be given, if any. SettingsVariable is to have its path.
-	Settings, SettingsVariable string
+	// Entry, unless nil, must be in the project's file meanwhile, since the client takes a server from nowhere else.
+	Entry *Part
 }
 
 // UnattendedNames lists the clients that can be started so.
@@ -27,9 +27,9 @@ func asJSON[T string | []string](value T) string {
 
 // StartUnattended returns that for a client. server is the command line of `baton mcp`.
 func StartUnattended(client string, server []string) (Unattended, error) {
-	entry := `"command": ` + asJSON(server[0]) + `, "args": ` + asJSON(server[1:])
 	switch strings.ToLower(strings.TrimSpace(client)) {
 	case "claude":
+		entry := `"command": ` + asJSON(server[0]) + `, "args": ` + asJSON(server[1:])
 		return Unattended{Argv: []string{"claude", "--print", "--mcp-config", `{"mcpServers": {"baton": {` + entry + `, "alwaysLoad": true}}}`,
 			"--allowedTools", "mcp__baton", "--permission-mode", "acceptEdits", "--output-format", "stream-json", "--verbose"}}, nil
 	case "codex":
@@ -37,8 +37,9 @@ func StartUnattended(client string, server []string) (Unattended, error) {
 		return Unattended{Argv: []string{"codex", "exec", "--sandbox", "workspace-write", "--json",
 			"-c", table + "command=" + asJSON(server[0]), "-c", table + "args=" + asJSON(server[1:]), "-c", table + "env_vars=" + asJSON(needed)}}, nil
 	case "gemini": // which loads no server and allows no edit in a folder that it has not been told to trust
-		return Unattended{Argv: []string{"gemini", "--approval-mode", "auto_edit", "--output-format", "stream-json"}, Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"},
-			Settings: `{"mcpServers": {"baton": {` + entry + `, ` + geminisVariables + `, "trust": true}}}`, SettingsVariable: "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"}, nil
+		gemini, err := Find(client)
+		return Unattended{Argv: []string{"gemini", "--approval-mode", "auto_edit", "--output-format", "stream-json"},
+			Env: []string{"GEMINI_CLI_TRUST_WORKSPACE=true"}, Entry: new(gemini.Server(true))}, err
 	case "opencode":
 		return Unattended{Argv: []string{"opencode", "run", "--format", "json"},
 			Env: []string{`OPENCODE_CONFIG_CONTENT={"mcp": {"baton": {"type": "local", "command": ` + asJSON(server) + `}}}`}}, nil

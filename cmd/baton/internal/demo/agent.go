@@ -71,8 +71,7 @@ func (a *agent) git(args ...string) string {
 	if !a.ok() {
 		return ""
 	}
-	// Maintenance would run on in the background while the folder is removed.
-	out, err := a.command("git", append([]string{"-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)...).CombinedOutput()
+	out, err := a.command("git", args...).CombinedOutput()
 	if err != nil {
 		a.check(fmt.Errorf("git %s: %w\n%s", strings.Join(args, " "), err, out))
 	}

@@ -20,10 +20,10 @@ type clones struct {
 	settled int
 }
 
+// workers is how many agents there are besides the lead.
 func (c *clones) workers() int { return max(3, c.count-1) }
 
-func (c *clones) place() string { return fmt.Sprintf("with the lead on %d machines", c.count) }
-
+// open makes the lead's plan available to the workers.
 func (c *clones) open(lead *agent) {
 	c.origin = filepath.Join(lead.root, "origin.git")
 	lead.git("init", "-q", "--bare", "-b", "main", c.origin)
@@ -40,6 +40,7 @@ func (c *clones) name(owner *agent) {
 	owner.git("config", "baton.machine", fmt.Sprint("machine-", len(c.owners)))
 }
 
+// settle gives a worker a checkout of the lead's work, on a branch of its name.
 func (c *clones) settle(lead, worker *agent) {
 	c.settled++
 	if c.settled >= c.count {
@@ -51,6 +52,7 @@ func (c *clones) settle(lead, worker *agent) {
 	c.name(worker)
 }
 
+// fetch returns the revision by which to can merge from's branch.
 func (c *clones) fetch(to, from *agent) string {
 	branch := from.git("branch", "--show-current")
 	from.git("push", "-q", "origin", branch)

@@ -17,11 +17,11 @@ import (
 
 // Options configures the demo.
 type Options struct {
-	// Baton is the program to start as `baton mcp`.
+	// Baton is the path of this program.
 	Baton string
 	// Keep leaves the scratch folder in place.
 	Keep bool
-	// Machines, unless 0, is how many clones the agents work in, up to MaxMachines.
+	// Machines is 0 for the story of a run. Otherwise agents race over MCP in that many clones, up to MaxMachines.
 	Machines int
 }
 
@@ -32,10 +32,12 @@ func Run(ctx context.Context, out *terminal.Writer, opts Options) (err error) {
 		return err
 	}
 	s := &stage{ctx: ctx, out: out, baton: opts.Baton, root: root}
+	// Maintenance would run on in the background while the folder is removed.
+	s.check(os.WriteFile(filepath.Join(root, ".gitconfig"), []byte("[user]\nname = you\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"), 0o666))
 	if opts.Machines > 0 {
-		s.play(&clones{count: opts.Machines})
+		s.playMachines(&clones{count: opts.Machines})
 	} else {
-		s.play(worktrees{})
+		s.playRun()
 	}
 	for _, a := range s.cast {
 		s.check(a.stop())
@@ -51,7 +53,7 @@ func Run(ctx context.Context, out *terminal.Writer, opts Options) (err error) {
 	if !opts.Keep {
 		out.Printf("\n%s\n", terminal.Dim.Of("The scratch repository is removed; --keep keeps it."))
 	}
-	out.Printf("To use Baton in your own repository: %s\n", terminal.Bold.Of("baton init --client claude"))
+	out.Printf("In your own repository, add tasks and then: %s\n", terminal.Bold.Of("baton run --client claude"))
 	return nil
 }
 

@@ -38,15 +38,15 @@ func plan() []job {
 // story is the state of the play.
 type story struct {
 	*stage
-	layout
+	*clones
 	lead *agent
 	ids  map[string]string // of the plan's tasks, by key
 }
 
-func (s *stage) play(where layout) {
+func (s *stage) playMachines(where *clones) {
 	s.out.Printf("%s\n", terminal.Bold.Of(fmt.Sprintf("%d scripted agents build a link shortener in a scratch git repository.", 1+where.workers())))
 	s.out.Printf("Each talks to its own `baton mcp` process. There is no daemon and no database.\n")
-	st := &story{stage: s, layout: where, lead: s.newAgent("lead", terminal.Magenta, project)}
+	st := &story{stage: s, clones: where, lead: s.newAgent("lead", terminal.Magenta, project)}
 	var workers []*agent
 	for i, name := range strings.Fields(workerNames)[:where.workers()] {
 		workers = append(workers, s.newAgent(name, []terminal.Style{terminal.Cyan, terminal.Blue, terminal.Yellow}[i%3], name))
@@ -67,11 +67,15 @@ func (s *stage) play(where layout) {
 	st.showRepository(file)
 }
 
+func (a *agent) startProject() {
+	a.check(os.Mkdir(a.dir, 0o777))
+	a.git("init", "-q", "-b", "main")
+	a.commit("README.md", "A link shortener.", "Start the project")
+}
+
 func (s *story) filePlan() {
 	s.heading("The lead files a plan, in one commit")
-	s.check(os.Mkdir(s.lead.dir, 0o777))
-	s.lead.git("init", "-q", "-b", "main")
-	s.lead.commit("README.md", "A link shortener.", "Start the project")
+	s.lead.startProject()
 	s.lead.start()
 	s.ids = s.lead.call("task_create", arguments{Tasks: plan()}, "ok").IDs
 	who, did := s.lead, "task_create"
@@ -87,7 +91,7 @@ func (s *story) filePlan() {
 
 // race returns who got the plan's first task, who its second, and who none.
 func (s *story) race(workers []*agent) (first, second, idle *agent) {
-	s.heading(fmt.Sprintf("%d agents, %s, race for two ready tasks", len(workers), s.place()))
+	s.heading(fmt.Sprintf("%d agents, with the lead on %d machines, race for two ready tasks", len(workers), s.count))
 	for _, w := range workers {
 		s.settle(s.lead, w)
 		w.start()
@@ -193,7 +197,7 @@ func (s *story) showRepository(file string) {
 	s.show("git log --graph", s.lead.git("log", "--graph", "--format=%h %<(4)%an  %s"))
 }
 
-func (s *story) show(command, output string) {
+func (s *stage) show(command, output string) {
 	if s.ok() {
 		s.out.Printf("\n   %s\n", terminal.Dim.Of("$ "+command))
 		for line := range strings.Lines(output) {

@@ -7,8 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -125,12 +123,15 @@ func (j *job) runAgent(ctx context.Context, conflicts []string) (ended *work.Fai
 	words := &transcript{isClient: j.Agent.Client != ""}
 	cmd := p.Command(start.Argv, io.MultiWriter(j.log, words))
 	cmd.Stdin, cmd.Env = strings.NewReader(j.briefing(briefed, conflicts)), append(cmd.Env, start.Env...)
-	if start.Settings != "" {
-		path := filepath.Join(p.Board.GitDir(), "baton-client.json")
-		if err := os.WriteFile(path, []byte(start.Settings), 0o600); err != nil {
-			return nil, false, err
+	if start.Entry != nil {
+		takeBack, err := p.Lend(start.Entry.File, func(old []byte) ([]byte, error) {
+			text, _, err := start.Entry.Install(old)
+			return text, err
+		})
+		if err != nil {
+			return nil, false, fmt.Errorf("%s cannot be given Baton's tools: %w", j.Agent.Client, err)
 		}
-		cmd.Env = append(cmd.Env, start.SettingsVariable+"="+path)
+		defer takeBack()
 	}
 
 	j.tell(Started, fmt.Sprintf("attempt %d of %d", p.Failures+1, j.Attempts))

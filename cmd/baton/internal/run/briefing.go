@@ -31,7 +31,11 @@ func (j *job) briefing(b board.Briefed, conflicts []string) string {
 	}
 	var memories, checks, earlier []string
 	for _, m := range b.Memories {
-		memories = append(memories, item(m.Content))
+		if m.Paths == nil {
+			memories = append(memories, item(m.Content))
+		} else {
+			memories = append(memories, item("In "+phrase.Some(m.Paths)+": "+m.Content))
+		}
 	}
 	for _, check := range j.site.Checks {
 		checks = append(checks, item(check.Name+": "+strings.TrimSpace(check.Command)))
@@ -50,11 +54,11 @@ func (j *job) briefing(b board.Briefed, conflicts []string) string {
 	if conflicts != nil {
 		section("Conflicts", "Others' work has been merged in, and these files conflict. Edit each so that it keeps what both sides need, and remove git's markers:\n\n"+strings.Join(conflicts, "\n"))
 	}
-	section("How to end", howToEnd(task.Task))
+	section("How to end", howToEnd(task.Task, j.place.Agent))
 	return text.String()
 }
 
-func howToEnd(task *schema.Task) string {
+func howToEnd(task *schema.Task, agent string) string {
 	met, flag := "", ""
 	if task.Criteria != nil {
 		met, flag = ", the numbers of all the criteria as met", " --met N"
@@ -66,8 +70,8 @@ func howToEnd(task *schema.Task) string {
 
 In a shell, those are: baton done %[3]s%[4]s --note TEXT, and baton block %[3]s QUESTION.
 
-You need not commit: what you leave in this folder is committed for you. Do not switch branches, push, edit .tasks/, change the criteria, or take another task. Give no agent name.`,
-		task.ID, met, phrase.ShellWord(task.ID), flag)
+You need not commit: what you leave in this folder is committed for you. Do not switch branches, push, edit .tasks/, change the criteria, or take another task. Your agent name is %[5]q; use no other.`,
+		task.ID, met, phrase.ShellWord(task.ID), flag, agent)
 }
 
 func checklist(criteria []schema.Criterion) (lines []string) {

@@ -160,7 +160,7 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 func (j *job) look(ctx context.Context) (board.Item, error) {
 	ctx = context.WithoutCancel(ctx)
 	j.place.Board.News(ctx, j.place.Call)
-	d, err := j.place.Board.Brief(ctx, j.place.Call, j.task.ID)
+	d, err := j.place.Board.Get(ctx, j.place.Call, j.task.ID)
 	if err == nil {
 		j.task = d.Item.Task
 	}
@@ -185,20 +185,20 @@ func (j *job) update(status schema.Status, seen board.Item) board.UpdateRequest 
 	return board.UpdateRequest{ID: seen.ID, Fields: board.Fields{Status: string(status)}, Base: seen.Task}
 }
 
-// recordFailure notes a failed attempt. It holds the task for the next one, or blocks it after the last.
+// recordFailure notes a failed attempt. It holds the task for the next one, or blocks it after the last. A kill
+// between its steps can give the task a further attempt, but never cost it one.
 func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Failure) (blocked bool, err error) {
 	p, status := j.place, schema.InProgress
 	p.Failures++
 	lead := fmt.Sprintf("Attempt %d of %d failed: ", p.Failures, j.Attempts)
 	if blocked = p.Failures >= j.Attempts; blocked {
 		status, p.Failures = schema.Blocked, 0
+		err = p.Save()
 	} else {
 		j.tell(Retrying, failure.Reason)
 	}
-	res, err := p.Note(context.WithoutCancel(ctx), j.update(status, it), lead, failure)
-	if hasCode(err, board.VersionConflict) { // the next look finds out what someone has done
-		return true, err
-	} else if err != nil {
+	res, noteErr := p.Note(context.WithoutCancel(ctx), j.update(status, it), lead, failure)
+	if err = cmp.Or(noteErr, err); err != nil {
 		return blocked, err
 	}
 	j.task = res.Item.Task

@@ -85,7 +85,7 @@ func (g *Gathering) hasLanded(ctx context.Context, site board.Site, base Base) b
 	if worktreeOf(site.Worktrees, g.Branch).Root != "" {
 		return c.git.contains(base.Commit, tip)
 	}
-	landing, err := c.Board.Landing(ctx, c.Call, board.DiffRequest{Base: base.Commit, Head: tip})
+	landing, err := c.Board.Landing(ctx, c.Call, g.Branch, base.Commit)
 	return err == nil && c.hasLanded(tip, base.Commit, landing.Tasks)
 }
 
@@ -94,7 +94,7 @@ func (g *Gathering) ClearGathered(ctx context.Context, site board.Site) {
 	c := g.clone
 	out, _ := c.git.run("for-each-ref", "--merged", heads+g.Branch, "--format=%(refname:lstrip=2)", heads+taskPrefix) // they are only clutter
 	for _, branch := range strings.Fields(out) {
-		landing, err := c.Board.Landing(ctx, c.Call, board.DiffRequest{Base: site.Default, Head: heads + branch})
+		landing, err := c.Board.Landing(ctx, c.Call, branch, cmp.Or(site.Tip(site.Default), site.Tip(site.Upstream)))
 		if err != nil || len(landing.Tasks) == 0 || !IsBranchOf(branch, landing.Tasks[len(landing.Tasks)-1].ID) || worktreeOf(site.Worktrees, branch).Root != "" {
 			continue
 		}

@@ -121,7 +121,7 @@ func (c *Clone) planLanding(ctx context.Context, site board.Site, req LandReques
 	if res.base, err = c.baseFor(site, req.Target); err != nil {
 		return res, err
 	}
-	landing, err := c.Board.Landing(ctx, c.Call, board.DiffRequest{Base: res.base.Commit, Head: heads + res.Branch})
+	landing, err := c.Board.Landing(ctx, c.Call, res.Branch, res.base.Commit)
 	if err != nil {
 		return res, err
 	}

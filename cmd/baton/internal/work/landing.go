@@ -118,7 +118,7 @@ func (c *Clone) baseFor(site board.Site, to Target) (Base, error) {
 
 // review asks the board about the branch as it is now.
 func (l *landing) review(ctx context.Context) (err error) {
-	if l.Landing, err = l.Board.Landing(ctx, l.Call, board.DiffRequest{Base: l.base.Commit, Head: heads + l.Branch}); err != nil || l.Force {
+	if l.Landing, err = l.Board.Landing(ctx, l.Call, l.Branch, l.base.Commit); err != nil || l.Force {
 		return err
 	}
 	if l.Provided != nil {
@@ -258,10 +258,13 @@ func (l *landing) check(ctx context.Context) error {
 	verified, err := l.Board.Verify(ctx, l.Call, func(check schema.Check) bool {
 		if name := schema.CheckNames([]schema.Check{check})[0]; failed == nil {
 			fmt.Fprintf(l.Output, "%s: %s\n", name, strings.TrimSpace(check.Command))
-			failed = l.runScript(ctx, "on top of "+l.base.Name+", the check "+strconv.Quote(name), check.Command, l.CheckLimit, l.Output)
+			failed = l.runScript(ctx, "the check "+strconv.Quote(name), check.Command, l.CheckLimit, l.Output)
 		}
 		return failed == nil
 	})
+	if failure, ok := errors.AsType[*Failure](failed); ok {
+		failure.Reason += " on top of " + l.base.Name
+	}
 	if err = cmp.Or(l.disown(nil, false), failed, err); err != nil {
 		return err
 	} else if verified.Unclean != "" {

@@ -81,6 +81,35 @@ func (p *Place) disown(before changes, bySetup bool) error {
 	return p.Save()
 }
 
+// Lend changes a file of the worktree for a while, which is nobody's work. takeBack makes it as it was, unless
+// someone has changed it further.
+func (p *Place) Lend(file string, change func(old []byte) ([]byte, error)) (takeBack func(), err error) {
+	root, err := os.OpenRoot(p.Root) // a link must not lead the change out of the worktree
+	if err != nil {
+		return nil, err
+	}
+	old, missing := root.ReadFile(file)
+	before, statusErr := p.changes()
+	lent, err := change(old)
+	takeBack = func() {
+		defer root.Close() //nolint:errcheck // it is only a folder
+		if now, _ := root.ReadFile(file); !bytes.Equal(now, lent) {
+			return
+		} else if missing != nil {
+			_, _ = root.Remove(file), root.Remove(filepath.Dir(file)) // what stays is known as nobody's
+		} else {
+			_ = root.WriteFile(file, old, 0o666)
+		}
+	}
+	if err = cmp.Or(err, statusErr); err == nil {
+		err = cmp.Or(root.MkdirAll(filepath.Dir(file), 0o777), root.WriteFile(file, lent, 0o666), p.disown(before, false))
+	}
+	if err != nil {
+		takeBack()
+	}
+	return takeBack, err
+}
+
 // Fingerprint is the same at two times only if no commit was made between them, and no work was changed.
 func (p *Place) Fingerprint() (string, error) {
 	head, headErr := p.git.run("rev-parse", "HEAD")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -136,6 +137,9 @@ func (p *Place) Save() error {
 // Environ is the environment of a program that works on the place's task.
 func (p *Place) Environ() []string {
 	env := environ(p.Root, "BATON_MAIN="+p.clone.git.dir, "BATON_TASK="+p.Task)
+	if _, err := exec.LookPath("baton"); err != nil {
+		env = append(env, "PATH="+os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(p.clone.Program))
+	}
 	if p.Agent != "" {
 		env = append(env, "BATON_AGENT="+p.Agent)
 	}

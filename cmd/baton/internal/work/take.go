@@ -125,7 +125,7 @@ func (p *Place) take(ctx context.Context, plan Plan, agent, run string) (board.R
 	if err := p.Save(); err != nil {
 		return board.Result{}, err
 	}
-	if run != "" {
+	if run != "" && !p.New {
 		if err := p.Settle(nil); err != nil {
 			return board.Result{}, err
 		}

@@ -6,8 +6,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"baton/gitstore/board/internal/view"
+	"baton/gitstore/internal/code"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/message"
 	"baton/gitstore/internal/record"
@@ -33,7 +35,8 @@ type Change struct {
 	ctx     context.Context
 	tx      *store.Tx
 	live    *live.State
-	filed   []string // the new tasks
+	code    func() (code.Version, error) // this checkout's, which is hashed at most once
+	filed   []string                     // the new tasks
 	sights  []func(*live.Seen)
 	stopped func(*live.Seen) error  // records why the write was refused
 	moved   map[string]*schema.Task // by id, the drafts that have passed the gate
@@ -62,6 +65,7 @@ type stager interface {
 // written only once tx has been committed.
 func Run(ctx context.Context, v *view.View, tx *store.Tx, callers string, state *live.State, rule func(*Change) error) (*Change, error) {
 	c := &Change{callers: callers, ctx: ctx, View: v, Files: tx, tx: tx, live: state, moved: map[string]*schema.Task{}, Shared: share.NewWrite(v.Remote, v.Snap.Pushed(v.Snap.Remote), v.Agent, v.Snap.Branch, v.Now)}
+	c.code = sync.OnceValues(func() (code.Version, error) { return v.Snap.Code(ctx) })
 	if err := v.CheckProject(); err != nil && !c.Away() { // the caller's own config has passed
 		return c, err
 	}

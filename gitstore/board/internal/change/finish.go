@@ -50,7 +50,7 @@ func (c *Change) examine(e view.Entry, task *schema.Task) (evidence, error) {
 	if checks == nil {
 		return ev, err
 	}
-	files, err := c.Snap.Code(c.ctx)
+	files, err := c.code()
 	if err != nil {
 		return ev, err
 	}
@@ -166,6 +166,6 @@ func (c *Change) canProveAnew(e view.Entry, task *schema.Task) bool {
 // isUpToDate reports whether a proof is of the checks and the code that this checkout has now.
 func (c *Change) isUpToDate(proof *schema.Proof) bool {
 	checks, _ := c.Snap.Checks() // examine says why they cannot be known
-	files, err := c.Snap.Code(c.ctx)
+	files, err := c.code()
 	return err == nil && files.IsThatOf(proof) && slices.Equal(proof.Checks, schema.CheckNames(checks))
 }
