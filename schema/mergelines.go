@@ -7,30 +7,45 @@ import (
 	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// mergeLines merges two edits of a text. Where they change the same lines
-// differently, or add different lines at one place, a's stand and clean is false.
-func mergeLines(base, a, b string) (merged string, clean bool) {
+// Piece is a run of lines in the merge of two edits. Where both sides have changed it differently, or have added
+// different lines at one place, it is a clash: Lines then has the first side's, and Other the second's.
+type Piece struct {
+	Lines []string `json:"lines"`
+	Other []string `json:"other"`
+	Clash bool     `json:"clash,omitempty"`
+}
+
+// MergePieces merges two edits of a text by line.
+func MergePieces(base, a, b string) (pieces []Piece) {
 	// The last line has no line end to compare, so it is split off like any other.
 	was, linesA, linesB := strings.Split(base, "\n"), strings.Split(a, "\n"), strings.Split(b, "\n")
 	editsA, editsB := lcs.DiffLines(was, linesA), lcs.DiffLines(was, linesB)
-	var out []string
-	next, clean := 0, true
+	next := 0
 	for len(editsA)+len(editsB) > 0 {
-		var region span
-		var inA, inB []lcs.Diff
-		region, inA, inB = nextRegion(editsA, editsB)
+		region, inA, inB := nextRegion(editsA, editsB)
 		editsA, editsB = editsA[len(inA):], editsB[len(inB):]
-		lines := applyEdits(was, linesA, region, inA)
+		piece := Piece{Lines: applyEdits(was, linesA, region, inA)}
 		other := applyEdits(was, linesB, region, inB)
+		// With no text to start from, the side that has all of the other's has lost nothing.
+		hasAll := base == "" && strings.Contains(a, b)
 		if len(inA) == 0 {
-			lines = other
-		} else if len(inB) > 0 && !slices.Equal(lines, other) {
-			// With no text to start from, the side that has all of the other's has lost nothing.
-			clean = clean && base == "" && strings.Contains(a, b)
+			piece.Lines = other
+		} else if len(inB) > 0 && !slices.Equal(piece.Lines, other) && !hasAll {
+			piece.Other, piece.Clash = other, true
 		}
-		out, next = append(append(out, was[next:region.start]...), lines...), region.end
+		pieces, next = append(pieces, Piece{Lines: was[next:region.start]}, piece), region.end
 	}
-	return strings.Join(append(out, was[next:]...), "\n"), clean
+	return append(pieces, Piece{Lines: was[next:]})
+}
+
+// mergeLines is [MergePieces] as one text. Where the sides clash, a's lines stand and clean is false.
+func mergeLines(base, a, b string) (merged string, clean bool) {
+	var lines []string
+	clean = true
+	for _, piece := range MergePieces(base, a, b) {
+		lines, clean = append(lines, piece.Lines...), clean && !piece.Clash
+	}
+	return strings.Join(lines, "\n"), clean
 }
 
 // nextRegion returns the first run of base lines that edits touch, and the edits of each side in it.

@@ -13,8 +13,11 @@ import (
 	"baton/schema"
 )
 
-// Workplace is what is known of a worktree that Baton has made.
-type Workplace = live.Workplace
+// Workplace is what is known of a worktree that Baton has made, and Step what a run is doing there.
+type (
+	Workplace = live.Workplace
+	Step      = live.Progress
+)
 
 // Worktree is one of the clone's worktrees.
 type Worktree struct {
@@ -98,9 +101,34 @@ func (b *Board) Worktrees() (list []Worktree, err error) {
 	return list, nil
 }
 
-// SetWorkplace records what the board's own worktree is for.
+// SetWorkplace records what the board's own worktree is for. Its Progress counts until the board is closed.
 func (b *Board) SetWorkplace(place Workplace) error {
+	if place.Progress.Step != "" {
+		place.Progress.Server = b.clone.Server().ID
+	}
 	return live.WorkplaceOf(b.GitDir()).Write(&place)
+}
+
+// Worker is a task on which a run is at work.
+type Worker struct {
+	Task  string `json:"task"`
+	Agent string `json:"agent"`
+	// Into is the branch on which the run gathers.
+	Into string `json:"into"`
+	live.Progress
+}
+
+// workers lists those of this clone's runs.
+func (b *Board) workers() (workers []Worker) {
+	trees, _ := b.Worktrees() // without them, none is shown
+	for _, w := range trees {
+		if place := w.Workplace; place != nil && place.Progress.Server != "" && len(b.clone.Live.Running([]string{place.Progress.Server})) > 0 {
+			worker := Worker{place.Task, place.Agent, place.Run, place.Progress}
+			worker.Server = ""
+			workers = append(workers, worker)
+		}
+	}
+	return workers
 }
 
 // GitDir is the git folder of the board's own worktree.

@@ -26,6 +26,8 @@ type Status struct {
 	// Agents are those heard from within the lease or holding a task, by name.
 	Agents []Agent
 	Claims []Claim
+	// Workers are those of the runs that are under way, for the repository's owner.
+	Workers []Worker
 	// Held and Blocked are the tasks in those states, in list order.
 	Held, Blocked []Item
 	// InReview are the finished tasks that have not landed, the longest waiting first. Done does not count them.
@@ -81,6 +83,9 @@ func (b *Board) Status(ctx context.Context, call Call) (Status, error) {
 	}
 	if local, _ := v.Snap.Heads.Defaults(); local.Ahead && v.Snap.OnDefault() {
 		st.Warnings = append(st.Warnings, v.HowToLand())
+	}
+	if v.Caller.Owner {
+		st.Workers = b.workers()
 	}
 	if v.Remote != nil {
 		if st.Remote = new(v.Remote.Status(v.Snap.Remote)); st.Remote.Problem != "" {
@@ -194,7 +199,7 @@ func (b *Board) Revision(ctx context.Context, call Call) (string, error) {
 	for i := range claims {
 		claims[i].ExpiresAt = time.Time{} // every call extends them
 	}
-	all := fmt.Sprint(v.Snap.Revision(), slices.Sorted(maps.Keys(v.Presence.Agents)), claims, v.Lost, unread, last)
+	all := fmt.Sprint(v.Snap.Revision(), slices.Sorted(maps.Keys(v.Presence.Agents)), claims, v.Lost, unread, last, b.workers())
 	if v.Remote != nil {
 		all += v.Remote.Tip
 	}

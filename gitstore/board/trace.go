@@ -15,8 +15,6 @@ type TraceRequest struct {
 	ID string
 	// Patch adds each commit's diff. That is the repository's code, so only its owner may ask.
 	Patch bool
-	// Only, if set, is the one of its commits that is wanted.
-	Only string
 	// IfWorkedOn spares the search for a task that has never been taken, which only a trailer typed by hand could name.
 	IfWorkedOn bool
 }
@@ -46,10 +44,10 @@ func (b *Board) Trace(ctx context.Context, call Call, req TraceRequest) (Detail,
 		return Detail{}, answer.AsError(err)
 	}
 	for _, f := range found {
-		c := trace.Show(v, f.Commit)
-		if !f.Sure || req.Only != "" && c.Commit != req.Only {
+		if !f.Sure {
 			continue
 		}
+		c := trace.Show(v, f.Commit)
 		if req.Patch {
 			if c.Patch, err = v.Snap.History().Patch(ctx, c.Commit); err != nil {
 				return Detail{}, answer.AsError(err)

@@ -27,6 +27,8 @@ type (
 	Progress = answer.Progress
 	// Link is a task that another waits for, or has waited for.
 	Link = answer.Link
+	// Obstacle is a task that another still waits for.
+	Obstacle = answer.Obstacle
 	// Finish is what a finished task's proof is worth, and Verdict the word for that.
 	Finish  = answer.Finish
 	Verdict = answer.Verdict
@@ -69,8 +71,8 @@ const (
 
 // The effects of an Outcome, and the orders of a list.
 const (
-	Unchanged, Changed, Replayed = answer.Unchanged, answer.Changed, answer.Replayed
-	ByPriority, ByRecency        = view.ByPriority, view.ByRecency
+	Unchanged, Changed, Replayed      = answer.Unchanged, answer.Changed, answer.Replayed
+	ByPriority, ByRecency, ByDeletion = view.ByPriority, view.ByRecency, view.ByDeletion
 )
 
 // The verdicts on a finish.

@@ -2,6 +2,7 @@
 package attempts
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -112,4 +113,19 @@ func (l Logs) Redact(secret schema.Secret) error {
 		}
 	}
 	return err
+}
+
+// End returns the end of a task's latest log, from the start of a line, and whether more came before that.
+func (l Logs) End(task string) (text string, isCut bool, err error) {
+	const most = 32 << 10
+	paths := l.Of(task)
+	if paths == nil {
+		return "", false, nil
+	}
+	whole, err := os.ReadFile(paths[len(paths)-1])
+	if len(whole) <= most {
+		return string(whole), false, err
+	}
+	end := whole[len(whole)-most:]
+	return string(end[bytes.IndexByte(end[:most/2], '\n')+1:]), true, err
 }

@@ -181,12 +181,6 @@ func (s *Holds) GoTo(commit git.OID) error {
 	return cmp.Or(err, diffErr)
 }
 
-// Patch is a commit as `git show` prints it, without the tasks folder.
-func (h *History) Patch(ctx context.Context, commit string) (string, error) {
-	out, err := h.Repo.Run(ctx, git.Command{Args: []string{"diff-tree", "--root", "--no-commit-id", "--patch", "--find-renames", commit, "--", ":(top)", ":(top,exclude)" + layout.Dir}})
-	return h.Secrets.From(string(out)), err
-}
-
 // mayBeHeld costs far less than parsing. Only Baton's own takes count, and it spells them so.
 func (h *History) mayBeHeld(blob git.OID) bool {
 	data, _ := h.Repo.ReadBlob(blob, schema.MaxFile)

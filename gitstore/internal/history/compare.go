@@ -33,7 +33,7 @@ func (h *History) Compare(ctx context.Context, base, head string) (*Span, error)
 		}
 		span.Head = cmp.Or(strings.TrimPrefix(current.Ref, "refs/heads/"), "HEAD")
 	}
-	to, err := h.resolve(ctx, cmp.Or(head, "HEAD"))
+	to, err := h.Resolve(ctx, cmp.Or(head, "HEAD"))
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (h *History) Compare(ctx context.Context, base, head string) (*Span, error)
 // The default branch itself is compared with its upstream, if it has one.
 func (h *History) bases(ctx context.Context, name, head string) ([]git.Ref, error) {
 	if name != "" {
-		commit, err := h.resolve(ctx, name)
+		commit, err := h.Resolve(ctx, name)
 		if err != nil {
 			return nil, err
 		}

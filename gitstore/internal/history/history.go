@@ -58,17 +58,8 @@ func (h *History) Tip() (string, error) {
 	return strings.Join(append([]string{head.Commit.String()}, h.Proposed...), " "), err
 }
 
-// CommitOf returns the id of the commit that a revision names.
-func (h *History) CommitOf(ctx context.Context, revision string) (git.OID, error) {
-	commit, err := h.resolve(ctx, revision)
-	if err != nil {
-		return "", err
-	}
-	return commit.ID, nil
-}
-
-// resolve returns the commit that a revision, as a person types it, names.
-func (h *History) resolve(ctx context.Context, name string) (*git.Commit, error) {
+// Resolve returns the commit that a revision, as a person types it, names.
+func (h *History) Resolve(ctx context.Context, name string) (*git.Commit, error) {
 	unknown := fmt.Errorf("%w: %.80q; name a branch, a tag or a commit that `git log` shows", ErrRevision, name)
 	if h.Shallow() {
 		unknown = fmt.Errorf("%w: %.80q; this is a shallow clone, so its history is cut, and `git fetch --unshallow` gets the rest", ErrRevision, name)
@@ -107,7 +98,7 @@ func (h *History) git(ctx context.Context, args ...string) (string, error) {
 // RecordsAt returns the files of a revision, and the time of that commit. known
 // returns the record that a file has in the work tree, or nil, which spares parsing it again.
 func (h *History) RecordsAt(ctx context.Context, revision string, known func(file string) *record.Record) ([]*record.Record, time.Time, error) {
-	commit, err := h.resolve(ctx, revision)
+	commit, err := h.Resolve(ctx, revision)
 	if err != nil {
 		return nil, time.Time{}, err
 	}

@@ -31,7 +31,7 @@ type Revision struct {
 
 // Revision returns the commit that a revision names.
 func (h *History) Revision(ctx context.Context, name string) (*Revision, error) {
-	commit, err := h.resolve(ctx, name)
+	commit, err := h.Resolve(ctx, name)
 	if err != nil {
 		return nil, err
 	}

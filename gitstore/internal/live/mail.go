@@ -26,6 +26,8 @@ type Message struct {
 	// ByPerson and ForPerson mark a From and a To that is a person's own name.
 	ByPerson  bool `json:"by_person,omitempty"`
 	ForPerson bool `json:"for_person,omitempty"`
+	// Asks is set for the message that tells of a blocked task, to that task's id.
+	Asks string `json:"asks,omitempty"`
 	// Machine is set for a message from another clone.
 	Machine string `json:"machine,omitempty"`
 	// Outgoing marks one that was sent while machines shared their mail, until the remote has had it.
@@ -100,6 +102,18 @@ func (s *State) Post(m Message) error {
 	return s.Mail.Update(func(mail *Mail) error {
 		if mail.Find(m.ID) == nil && !mail.Add(m, s.Now()) {
 			return ErrMailFull
+		}
+		return nil
+	})
+}
+
+// Settle counts the questions of a task as read, now that someone has answered or withdrawn them.
+func (s *State) Settle(task, by string) error {
+	return s.Mail.Update(func(mail *Mail) error {
+		for i, m := range mail.Messages {
+			if m.Asks == task && !m.Read() {
+				mail.Messages[i].ReadBy = []string{by}
+			}
 		}
 		return nil
 	})

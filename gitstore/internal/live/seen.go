@@ -20,8 +20,6 @@ type Sight struct {
 	EndedBy string `json:"ended_by,omitempty"`
 	// Lost is the since of the agent's last hold that is over for good, whatever git brings back.
 	Lost *time.Time `json:"lost,omitempty"`
-	// Started is Holding for a person, who is told of a loss by a message.
-	Started bool `json:"started,omitempty"`
 	// Asking means that the agent has blocked the task, and waits for an answer.
 	Asking bool `json:"asking,omitempty"`
 	// Marks stand for the fields and notes that it has seen.
@@ -69,7 +67,7 @@ func (s *Seen) Change(agent, task string, now time.Time, change func(*Sight)) {
 func (s *Seen) Tidy(now time.Time) {
 	for name, sights := range s.Agents {
 		maps.DeleteFunc(sights, func(_ string, s Sight) bool {
-			return !s.Holding && (s.Lost == nil && !s.Asking && !s.Started && s.Waived == nil || now.Sub(s.At) > keepLost) && now.Sub(s.HandedBack) > KeepHandedBack
+			return !s.Holding && (s.Lost == nil && !s.Asking && s.Waived == nil || now.Sub(s.At) > keepLost) && now.Sub(s.HandedBack) > KeepHandedBack
 		})
 		if len(sights) == 0 {
 			delete(s.Agents, name)

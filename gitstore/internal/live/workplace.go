@@ -1,6 +1,9 @@
 package live
 
-import "path/filepath"
+import (
+	"path/filepath"
+	"time"
+)
 
 // Workplace is what is known of a worktree that Baton has made for one task. It lies in that worktree's own git
 // folder, so that it lasts exactly as long as the worktree does.
@@ -17,6 +20,8 @@ type Workplace struct {
 	Run string `json:"run,omitempty"`
 	// Failures counts a run's attempts that have failed since the task was last blocked.
 	Failures int `json:"failures,omitempty"`
+	// Progress is what a run is doing here.
+	Progress Progress `json:"progress,omitzero"`
 	// SetUp means that the setup command has passed here.
 	SetUp bool `json:"set_up,omitempty"`
 	// Provided has the new files that the setup command put there. They are never committed.
@@ -24,6 +29,17 @@ type Workplace struct {
 	// Litter has the other files that it or the checks have changed, each with a mark of how they left it.
 	// A file is nobody's work while it has that mark.
 	Litter map[string]string `json:"litter,omitempty"`
+}
+
+// Progress is a run's present step with one task.
+type Progress struct {
+	// Step is a word or two, such as "checking".
+	Step     string    `json:"step"`
+	Attempt  int       `json:"attempt"`
+	Attempts int       `json:"attempts"`
+	Since    time.Time `json:"since"`
+	// Server is that of the process which does it. Once that has ended, so has the step.
+	Server string `json:"server,omitempty"`
 }
 
 // WorkplaceOf returns the record of the worktree that has a git folder. It reads as the zero value in a worktree

@@ -153,10 +153,11 @@ func (s *Store) ViewOf(ctx context.Context, revision string) (*Snapshot, error) 
 	}
 	head := git.Head{Ref: "refs/heads/" + revision, Commit: own.Heads.TipOf(revision)}
 	if !own.Heads.HasBranch(revision) {
-		head.Ref = ""
-		if head.Commit, err = s.History().CommitOf(ctx, revision); err != nil {
+		commit, err := s.History().Resolve(ctx, revision)
+		if err != nil {
 			return nil, err
 		}
+		head = git.Head{Commit: commit.ID}
 	}
 	return s.snapshotAt(head, own)
 }

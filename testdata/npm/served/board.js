@@ -4,10 +4,7 @@ import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
-import { add, browser, button, card, context, get, inPage, landedOn, repo, signInLink, tool, url } from './browser.js';
-
-const closed = (page) => page.locator('dialog').waitFor({ state: 'detached' });
-const field = (page, name) => page.locator(`dialog [name="${name}"]`);
+import { add, browser, button, card, closed, context, field, get, inPage, landedOn, repo, signInLink, tool, url } from './browser.js';
 
 test('the sign-in link works once, and no other port of the host gets the token', async () => {
   assert.equal(landedOn, `${url}/`);
@@ -201,7 +198,7 @@ inPage('markup and javascript: links stay text', async (page) => {
     await page.locator('main').getByText(markup).first().waitFor();
     assert.equal(await page.locator('main :is(img, script), [href^="javascript" i], [onerror]').count(), 0, path);
   }
-  const description = page.locator('.markdown').first();
+  const description = page.locator('article .markdown').first();
   assert.match(await description.innerText(), /<script>alert\(2\).*click \(javascript:alert\(4\)\) javascript:alert\(5\)/s);
   assert.deepEqual(await description.locator('a').evaluateAll((links) => links.map((a) => a.href)), [`${url}/healthz`, 'https://example.com/']);
 });

@@ -1,5 +1,7 @@
 // What the browser tests share: one Chromium, signed in once, and an agent's view of the same server.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
 import { after, test } from 'node:test';
 import { chromium } from 'playwright-core';
 
@@ -55,3 +57,17 @@ export const get = async (id) => (await tool('todo', { action: 'get', todo_id: i
 export const card = (page, status, id) => page.locator(`.column[data-status="${status}"] .card[data-id="${id}"]`);
 
 export const button = (scope, name) => scope.getByRole('button', { name, exact: true });
+
+export const closed = (page) => page.locator('dialog').waitFor({ state: 'detached' });
+
+export const field = (page, name) => page.locator(`dialog [name="${name}"]`);
+
+export const row = (page, id) => page.locator(`.row[data-id="${id}"]`);
+
+export const git = (...args) => execFileSync('git', args, { cwd: repo });
+
+export function commit(file, text, message) {
+  writeFileSync(`${repo}/${file}`, text);
+  git('add', file);
+  git('commit', '-qm', message);
+}

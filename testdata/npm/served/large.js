@@ -12,7 +12,7 @@ inPage('only the first cards are drawn, and any task can be found', async (page)
   await card(page, 'open', await add('Arrives live', { priority: 'urgent' })).waitFor();
   await page.getByLabel('Search').fill('09999');
   await page.waitForFunction(() => document.querySelectorAll('.card').length === 1);
-  await card(page, 'done', 'task-9999').click();
+  await card(page, 'review', 'task-9999').click();
   await page.getByRole('heading', { name: 'Task number 09999' }).waitFor();
 });
 

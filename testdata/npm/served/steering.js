@@ -1,21 +1,8 @@
 // What needs a person, and everyday use. Run by TestSteeringInChromium.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
 import axe from 'axe-core';
-import { add, browser, button, card, context, get, inPage, repo, tool, url } from './browser.js';
-
-const closed = (page) => page.locator('dialog').waitFor({ state: 'detached' });
-const field = (page, name) => page.locator(`dialog [name="${name}"]`);
-const row = (page, id) => page.locator(`.row[data-id="${id}"]`);
-const git = (...args) => execFileSync('git', args, { cwd: repo });
-
-function commit(file, text, message) {
-  writeFileSync(`${repo}/${file}`, text);
-  git('add', file);
-  git('commit', '-qm', message);
-}
+import { add, browser, button, card, closed, commit, context, field, get, git, inPage, row, tool, url } from './browser.js';
 
 const lapsed = (id) => commit(`.tasks/${id}.yaml`, `title: Left by ${id}\nstatus: in_progress\nowner: gone\nsince: 2020-01-01T00:00:00Z\nlease: 1h\n`, 'Hold');
 
@@ -80,7 +67,7 @@ inPage('a task is assigned, deferred and cancelled, and takes a note by itself',
   await button(page, 'Cancel task').click();
   await page.getByLabel('Why will it not be done?').fill('Out of scope');
   await button(page, 'Cancel the task').click();
-  await page.getByText('Cancelled: Out of scope').waitFor();
+  await page.locator('.notice.reason').getByText('Out of scope').waitFor();
   const { assignee, defer_until: until, resolution } = await get(id);
   assert.deepEqual([assignee, new Date(until).getUTCDay(), resolution], ['cy', 5, 'cancelled']);
 });

@@ -49,7 +49,7 @@ func (j *job) attempt(ctx context.Context) error {
 	ctx, stop := j.keepHold(ctx)
 	defer stop()
 	if !j.place.SetUp && j.site.Setup != "" {
-		j.tell(SettingUp, "")
+		j.step(SettingUp, "")
 	}
 	if err := j.place.Prepare(ctx, j.site, j.log); err != nil {
 		if failure, ok := errors.AsType[*work.Failure](err); ok { // which is no fault of the task's
@@ -134,7 +134,7 @@ func (j *job) runAgent(ctx context.Context, conflicts []string) (ended *work.Fai
 		defer takeBack()
 	}
 
-	j.tell(Started, fmt.Sprintf("attempt %d of %d", p.Failures+1, j.Attempts))
+	j.step(Started, fmt.Sprintf("attempt %d of %d", p.Failures+1, j.Attempts))
 	fmt.Fprintf(j.log, "baton: attempt %d of %d, at %s, in %s\n", p.Failures+1, j.Attempts, j.Now().Format(time.RFC3339), p.Root)
 	j.attempted, j.began = true, j.Now()
 	limited, cancel := context.WithTimeout(ctx, j.Timeout)

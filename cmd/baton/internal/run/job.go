@@ -51,6 +51,13 @@ func (j *job) tell(kind Kind, text string) {
 	j.Tell(Event{Kind: kind, Worker: j.worker, ID: j.task.ID, Title: j.task.Title, Text: text})
 }
 
+// step tells of something that takes a while, and lets the live board show it.
+func (j *job) step(kind Kind, text string) {
+	j.tell(kind, text)
+	j.place.Progress = board.Step{Step: string(kind), Attempt: j.place.Failures + 1, Attempts: j.Attempts, Since: j.Now()}
+	_ = j.place.Save() // the work goes on unseen
+}
+
 func (j *job) do(ctx context.Context) report {
 	j.task, j.began, j.log = j.plan.Offer.Task, j.Now(), j.clone.Board.Logs().For(j.plan.Offer.ID)
 	if j.kind, j.err = j.enter(ctx); j.place != nil {
@@ -218,7 +225,7 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 
 // gather lands the finished task on the run's branch, and removes its worktree.
 func (j *job) gather(ctx context.Context) error {
-	j.tell(Checking, "")
+	j.step(Checking, "")
 	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: j.log, KeepUpdate: true})
 	if err != nil {
 		return err

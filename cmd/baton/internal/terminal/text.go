@@ -1,7 +1,9 @@
 package terminal
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/clipperhouse/displaywidth"
@@ -70,3 +72,8 @@ func wrap(line string, width int) []string {
 	}
 	return append(lines, indent+strings.TrimRight(line[start:], " "))
 }
+
+var escapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]|[^\n]*\r+([^\r\n])`) })
+
+// Output is [Text] for what a program has printed. Its colours go, and so do the lines that it has written over.
+func Output(s string) string { return Text(escapes().ReplaceAllString(s, "$1")) }

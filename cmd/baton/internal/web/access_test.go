@@ -107,6 +107,9 @@ func probes() []probe {
 		{"GET /ui/cards", "", 0, owners, ""},
 		{"GET /ui/task/{id}", "", 0, owners, ""},
 		{"GET /ui/task/{id}/commits", "", 0, owners, ""},
+		{"GET /ui/task/{id}/log", "", 0, owners, ""},
+		{"GET /ui/commit/HEAD", "", 0, owners, ""},
+		{"POST /ui/merge", "", 0, owners, ""},
 		{"GET /ui/inbox", "", 0, owners, ""},
 		{"GET /ui/plan", "", 0, owners, ""},
 		{"POST /ui/deletions/{id}/restore", "", 0, owners, ""},
@@ -342,7 +345,7 @@ func TestTheTableLeavesNothingOut(t *testing.T) {
 		}
 	}
 	for _, rt := range s.routes() {
-		if call := strings.NewReplacer("{$}", "", "{file}", "main.js").Replace(rt.pattern); call != "/mcp" && !slices.Contains(all, call) {
+		if call := strings.NewReplacer("{$}", "", "{file}", "main.js", "{commit}", "HEAD").Replace(rt.pattern); call != "/mcp" && !slices.Contains(all, call) {
 			t.Errorf("no probe takes the route %s", rt.pattern)
 		}
 	}

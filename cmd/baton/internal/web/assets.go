@@ -18,6 +18,14 @@ var embedded embed.FS
 // page is the one HTML file of the board, whose script shows what the path asks for.
 func page(w http.ResponseWriter, r *http.Request) { serveEmbedded(w, r, "static/index.html") }
 
+// missingPage is that same file, whose script then says that there is no such page.
+func missingPage(w http.ResponseWriter) {
+	data, _ := embedded.ReadFile("static/index.html") // which is there
+	w.Header().Set("Content-Type", mediaType(".html"))
+	w.WriteHeader(http.StatusNotFound)
+	_, _ = w.Write(data) // it fails only if the caller has gone
+}
+
 func asset(w http.ResponseWriter, r *http.Request) {
 	serveEmbedded(w, r, "static/"+r.PathValue("file"))
 }

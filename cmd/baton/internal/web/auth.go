@@ -34,7 +34,7 @@ func (s *Server) admit(who audience, next http.HandlerFunc) http.HandlerFunc {
 		grant, err := s.verify(token)
 		switch {
 		case err != nil:
-			unauthorized(w, err)
+			unauthorized(w, who, err)
 		case who == ownerAlone && !grant.Owner:
 			refuse(w, http.StatusForbidden, board.Forbidden, "this route is for the board's own pages; use "+apiRoot+" or /mcp")
 		default:
@@ -74,11 +74,15 @@ func (s *Server) cancelWhenEnded(ctx context.Context, cancel context.CancelFunc,
 	}
 }
 
-func unauthorized(w http.ResponseWriter, why error) {
+func unauthorized(w http.ResponseWriter, who audience, why error) {
 	challenge := `Bearer realm="baton"`
 	if !errors.Is(why, errNoToken) {
 		challenge += `, error="invalid_token"`
 	}
 	w.Header().Set("WWW-Authenticate", challenge)
-	refuse(w, http.StatusUnauthorized, board.Forbidden, why.Error()+"; the repository's owner makes one with `baton token create`")
+	message := why.Error() + "; the repository's owner makes one with `baton token create`"
+	if who == ownerAlone {
+		message = "this browser is not signed in; open the link that `baton serve` printed last"
+	}
+	refuse(w, http.StatusUnauthorized, board.Forbidden, message)
 }

@@ -15,7 +15,7 @@ import (
 // lines is one request line for each route.
 func (s *site) lines() (lines []string) {
 	for _, rt := range s.routes() {
-		lines = append(lines, strings.NewReplacer("/mcp", "POST /mcp", "{$}", "", "{id}", "x", "{file}", "main.js").Replace(rt.pattern))
+		lines = append(lines, strings.NewReplacer("/mcp", "POST /mcp", "{$}", "", "{id}", "x", "{file}", "main.js", "{commit}", "HEAD").Replace(rt.pattern))
 	}
 	return lines
 }

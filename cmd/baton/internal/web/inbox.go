@@ -27,7 +27,7 @@ func (s *Server) inbox(r *request) (inbox, error) {
 	}
 	in := inbox{firstCards(st.Questions), firstCards(st.Stalled), firstCards(st.InReview)}
 	for i := range in.Questions.Cards {
-		in.Questions.Cards[i].Reason = st.Questions[i].Reason // whole, since it is to be answered
+		in.Questions.Cards[i] = cardWith(st.Questions[i], st.Questions[i].Reason) // whole, since it is to be answered
 	}
 	for i, c := range in.Stalled.Cards {
 		in.Stalled.Cards[i] = c.With(struct {

@@ -65,6 +65,9 @@ func (s *Server) routes() []route {
 		{"GET /ui/cards", ownerAlone, callTimeout, ui(s, s.cards)},
 		{"GET /ui/task/{id}", ownerAlone, callTimeout, ui(s, s.task)},
 		{"GET /ui/task/{id}/commits", ownerAlone, callTimeout, ui(s, s.commits)},
+		{"GET /ui/task/{id}/log", ownerAlone, callTimeout, ui(s, s.log)},
+		{"GET /ui/commit/{commit}", ownerAlone, callTimeout, ui(s, s.commit)},
+		{"POST /ui/merge", ownerAlone, callTimeout, ui(s, merge)},
 		{"GET /ui/inbox", ownerAlone, callTimeout, ui(s, s.inbox)},
 		{"GET /ui/plan", ownerAlone, callTimeout, ui(s, s.plan)},
 		{"POST /ui/deletions/{id}/restore", ownerAlone, callTimeout, ui(s, s.restoreDeletion)},
@@ -79,12 +82,21 @@ func (s *Server) handler() http.Handler {
 	for _, rt := range append(s.routes(), route{"/", tokens, callTimeout, noRoute(mux)}) {
 		handle := s.admit(rt.audience, s.limitBody(rt.handle))
 		mux.HandleFunc(rt.pattern, func(w http.ResponseWriter, r *http.Request) {
+			if rt.pattern == "/" && wantsPage(r) {
+				missingPage(w)
+				return
+			}
 			ctx, cancel := context.WithTimeout(r.Context(), rt.timeout)
 			defer cancel()
 			handle(w, r.WithContext(ctx))
 		})
 	}
 	return s.guard(mux)
+}
+
+// wantsPage reports whether a request is that of a browser in which someone has typed an address.
+func wantsPage(r *http.Request) bool {
+	return r.Method == http.MethodGet && strings.HasPrefix(r.Header.Get("Accept"), "text/html") && tokenOf(r) == ""
 }
 
 func health(w http.ResponseWriter, _ *http.Request) {

@@ -34,15 +34,12 @@ func (t *Tail) Write(p []byte) (int, error) {
 
 func (t *Tail) String() string { return string(t.end) }
 
-var (
-	escapes    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[a-zA-Z]|[^\n]*\r+([^\r\n])`) })
-	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|passw|credential`) })
-)
+var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|passw|credential`) })
 
 // Excerpt is the last lines of the output as plain text, without the values of variables that look like secrets.
 func (f *Failure) Excerpt() string {
 	const mostLines, mostBytes, shortestSecret = 30, 2000, 8
-	text := escapes().ReplaceAllString(f.Output, "$1")
+	text := terminal.Output(f.Output)
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); len(value) >= shortestSecret && secretName().MatchString(name) {
 			text = strings.ReplaceAll(text, value, "$"+name)
@@ -50,7 +47,7 @@ func (f *Failure) Excerpt() string {
 	}
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	text = strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
-	return terminal.Text(strings.ToValidUTF8(text[max(0, len(text)-mostBytes):], ""))
+	return strings.ToValidUTF8(text[max(0, len(text)-mostBytes):], "")
 }
 
 // Note makes an update whose note is lead, and then the failure with the end of its output. If that looks like a

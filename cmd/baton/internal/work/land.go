@@ -158,6 +158,22 @@ func (c *Clone) checkScope(site board.Site, name string, to Target, res Landed, 
 	return nil
 }
 
+// LandCommand is what a person types to land a task that is in review. It is "" if another machine has its branch.
+func LandCommand(site board.Site, it board.Item) string {
+	branch := it.Review().Branch
+	place := worktreeOf(site.Worktrees, branch).Workplace
+	switch {
+	case it.Elsewhere != nil && it.Elsewhere.Machine != "":
+		return ""
+	case !site.HasBranch(branch):
+		_, local, _ := strings.Cut(branch, "/")
+		return fmt.Sprintf("git branch %s %s && baton land %[1]s", phrase.ShellWord(local), phrase.ShellWord(branch))
+	case place != nil && place.Run != "":
+		return fmt.Sprintf("baton land %s --into %s", phrase.ShellWord(branch), phrase.ShellWord(place.Run))
+	}
+	return "baton land " + phrase.ShellWord(branch)
+}
+
 // branchNamed returns the local branch that has a name, or else the work of the task with that id.
 func (c *Clone) branchNamed(ctx context.Context, site board.Site, name string) (string, error) {
 	if name == "" {

@@ -68,6 +68,7 @@ func (c *Clone) Enter(ctx context.Context, branch, start string, patience time.D
 	}
 	if p.ours = tree.Workplace != nil; p.ours {
 		p.Workplace = *tree.Workplace
+		p.Progress = board.Step{}
 	}
 	p.Root, p.Branch, p.git = tree.Root, branch, git{dir: tree.Root, stdin: p.lock.File}
 	opts := c.opts

@@ -30,6 +30,8 @@ type Item struct {
 	Readiness func() (ready bool, waitsFor []string)
 	// Links lists its dependencies, its parts, and what it waits for because an ancestor does.
 	Links func() []Link
+	// Obstacles names what WaitsFor lists, but for its own parts.
+	Obstacles func() []Obstacle
 	// Progress counts its parts.
 	Progress func() Progress
 	// Landed is set for a finished task, and reports whether the default branch has that finish.
@@ -59,6 +61,12 @@ type Link struct {
 	Inherited bool
 	// Waiting is false once that task is no longer in the way.
 	Waiting bool
+}
+
+// Obstacle is a task that another still waits for. One that is missing has no Title.
+type Obstacle struct {
+	ID    string `json:"id"`
+	Title string `json:"title,omitempty"`
 }
 
 // Progress is how many of a task's parts are done.

@@ -17,7 +17,6 @@ import (
 // shown all of e.
 func (c *Change) SeeHold(e view.Entry, task *schema.Task) {
 	if c.Person { // who is told no news
-		c.see(c.Agent, task.ID, func(s *live.Sight) { s.Started = true })
 		return
 	}
 	since, project, marks := task.Since, task.Project, c.Marks(e)
@@ -26,11 +25,12 @@ func (c *Change) SeeHold(e view.Entry, task *schema.Task) {
 	})
 }
 
-// workingOn is the task that the caller took last in this clone, of those that it holds; or "". It reads no other task.
+// workingOn is the task that the caller took last in this clone, of those that it holds. It reads no other task.
+// It is "" for a person, who files tasks for many reasons besides the work in hand.
 func (c *Change) workingOn() (id string) {
 	var latest time.Time
 	for took, sight := range c.Seen.Agents[c.Agent] {
-		if !sight.Holding && !sight.Started {
+		if !sight.Holding {
 			continue
 		}
 		if e, ok := c.Entry(took); ok && c.OwnHold(e) && c.Sees(e.Project) && !e.Since.Before(latest) {

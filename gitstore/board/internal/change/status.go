@@ -138,5 +138,5 @@ func (c *Change) tellLead(task *schema.Task) {
 		return
 	}
 	text := fmt.Sprintf("%s is blocked (%s): %s", task.ID, phrase.Clip(phrase.OneLine(task.Title), 80), cmp.Or(task.Reason, "no reason given"))
-	c.tell(live.Message{From: c.Agent, To: to, Text: phrase.Clip(text, schema.MaxMessage), Project: task.Project, ByPerson: c.Person, Outgoing: shared})
+	c.tell(live.Message{From: c.Agent, To: to, Text: phrase.Clip(text, schema.MaxMessage), Project: task.Project, ByPerson: c.Person, Asks: task.ID, Outgoing: shared})
 }

@@ -93,8 +93,11 @@ func (c *Change) EndHold(e view.Entry, how leave) (note string, err error) {
 	if e = c.asOnRemote(e); e.Remote() && how == Granted {
 		how = Unforced
 	}
-	if sight := c.Seen.Agents[c.Agent][e.ID]; sight.Holding || sight.Started {
-		c.see(c.Agent, e.ID, func(s *live.Sight) { s.Holding, s.Started = false, false })
+	if c.Seen.Agents[c.Agent][e.ID].Holding {
+		c.see(c.Agent, e.ID, func(s *live.Sight) { s.Holding = false })
+	}
+	if e.Status == schema.Blocked {
+		c.Afterwards(func() error { return c.live.Settle(e.ID, c.Agent) })
 	}
 	c.freeClaims(e, func(claim live.Claim) bool { return claim.Reason == Reservation(e.ID) })
 	if !c.OthersHold(e) {

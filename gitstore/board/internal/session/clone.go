@@ -90,8 +90,8 @@ func (c *Clone) Close() (err error) {
 	return err
 }
 
-// server marks this process as one whose end tells that its client has gone.
-func (c *Clone) server() live.Server {
+// Server marks this process as running until Close, so that others can tell when it has ended.
+func (c *Clone) Server() live.Server {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.running == nil {

@@ -136,7 +136,7 @@ func (s *Session) serversOf(a live.Agent) []string {
 	if !s.Caller.Attached || !s.writes && a.Servers == nil {
 		return s.Live.Running(a.Servers)
 	}
-	own := s.server().ID
+	own := s.Server().ID
 	if slices.Contains(a.Servers, own) {
 		return a.Servers
 	}

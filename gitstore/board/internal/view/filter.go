@@ -21,8 +21,10 @@ type Filter struct {
 	// "ended" (done or cancelled), "review" (done, but not landed) or "deleted". "done" is only
 	// what was achieved. Empty means every unfinished task, and each whose finish is on another branch and has not landed.
 	Status string
-	// Search needs every word, in the title, description, notes, labels or
-	// source, whatever its case and accents.
+	// NotInReview leaves out the tasks that are.
+	NotInReview bool
+	// Search needs every word, in the title, description, notes, labels or source, whatever its case and accents.
+	// For a caller that may shorten ids, the start of an id will do too.
 	Search string
 	// Labels must all be there.
 	Labels []string
@@ -136,7 +138,12 @@ func (m *matcher) matches(e Entry) bool {
 		is(m.Parent, e.Parent) && (m.Assignee == "" || strings.EqualFold(m.Assignee, e.Assignee)) && (m.since.IsZero() || !e.changedAt().Before(m.since)) &&
 		m.ownedAsAsked(e) && is(m.Scope, e.Scope) && is(m.Bucket, e.Bucket) && is(m.Team, e.Team) && is(m.CreatedBy, e.CreatedBy) &&
 		(is(m.Source, e.Source) || strings.HasPrefix(e.Source, m.Source+":")) &&
-		HasLabels(e, m.Labels) && m.hasLabelParts(e) && Touches(e, m.Paths) && m.dueInTime(e) && (m.Search == "" || m.query.Matches(m.v.SearchText(m.query, e), e.ID))
+		HasLabels(e, m.Labels) && m.hasLabelParts(e) && Touches(e, m.Paths) && m.dueInTime(e) && m.isFound(e) && (!m.NotInReview || !m.v.InReview(e))
+}
+
+func (m *matcher) isFound(e Entry) bool {
+	const shortest = 3 // with fewer letters, most words would begin some id
+	return m.Search == "" || m.v.Prefixes && len(m.Search) >= shortest && phrase.HasPrefixFold(e.ID, m.Search) || m.query.Matches(m.v.SearchText(m.query, e), e.ID)
 }
 
 func (m *matcher) ownedAsAsked(e Entry) bool {

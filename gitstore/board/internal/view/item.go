@@ -15,7 +15,8 @@ import (
 func (v *View) Item(e Entry) answer.Item {
 	if !v.MayRead() {
 		bare := &schema.Task{ID: e.ID, State: schema.State{Status: e.Status}, Version: e.Version}
-		return answer.Item{Task: bare, Links: func() []answer.Link { return nil }, Readiness: func() (bool, []string) { return false, nil }, Progress: func() answer.Progress { return answer.Progress{} },
+		return answer.Item{Task: bare, Links: func() []answer.Link { return nil }, Obstacles: func() []answer.Obstacle { return nil },
+			Readiness: func() (bool, []string) { return false, nil }, Progress: func() answer.Progress { return answer.Progress{} },
 			Review: func() *answer.Review { return nil }, Revised: func() []schema.FieldChange { return nil }}
 	}
 	it := answer.Item{Task: v.Masked(e.Task), File: e.path(), Lapsed: !e.Deleted && v.Lapsed(e), Overdue: v.Overdue(e), Deferred: v.Deferred(e), Elsewhere: e.Elsewhere()}
@@ -29,6 +30,7 @@ func (v *View) Item(e Entry) answer.Item {
 		}
 	}
 	it.Links = func() []answer.Link { return v.links(e) }
+	it.Obstacles = func() []answer.Obstacle { return v.namedObstacles(e) }
 	it.Progress = func() answer.Progress { return v.Progress(e) }
 	it.Review = sync.OnceValue(func() *answer.Review { return v.review(e) })
 	it.Revised = func() []schema.FieldChange { return v.revised(e) }
@@ -43,6 +45,20 @@ func (v *View) Item(e Entry) answer.Item {
 		return v.Ready(e), v.maskedIDs(slices.Collect(v.Obstacles(e)))
 	}
 	return it
+}
+
+func (v *View) namedObstacles(e Entry) (named []answer.Obstacle) {
+	if !e.Unfinished() {
+		return nil
+	}
+	for _, id := range v.maskedIDs(slices.Collect(v.Obstacles(e))) {
+		if other, ok := v.Entry(id); !ok {
+			named = append(named, answer.Obstacle{ID: id})
+		} else if other.Parent != e.ID {
+			named = append(named, answer.Obstacle{ID: id, Title: v.Masked(other.Task).Title})
+		}
+	}
+	return named
 }
 
 func (v *View) Items(entries []Entry) []answer.Item {

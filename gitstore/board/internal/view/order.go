@@ -26,6 +26,7 @@ const (
 	// ByOffer is the order in which tasks are handed out. It is like ByPriority, but a task that an urgent one
 	// waits for counts as urgent too.
 	ByOffer
+	ByDeletion // the latest first, with the tasks of one deletion together
 )
 
 // Rank is a task's place in an order: the smaller comes first. In every order except ByOffer it depends on
@@ -58,6 +59,9 @@ func (v *View) Rank(e Entry, order Order) Rank {
 		return Rank{[3]int64{due, ^int64(priority), e.CreatedAt.UnixMilli()}, e.ID}
 	case ByTitle:
 		return Rank{ID: fold.String(phrase.Clip(e.Title, 200)) + "\x00" + e.ID}
+	case ByDeletion:
+		d := v.Deletions()[e.ID].Deleted()
+		return Rank{[3]int64{-d.At.UnixMilli()}, d.ID + " " + e.ID}
 	case ByOffer:
 		if inherited, ok := v.urgency()[e.ID]; ok {
 			priority = max(priority, inherited)

@@ -1,9 +1,10 @@
-// The changes to a task that need no form: move, cancel, delete and restore.
-import { call, newKey, todoPath, update } from './api.js';
+// The changes to a task that need no form: move, send back, cancel, delete and restore.
+import { call, newKey, readTask, todoPath, update } from './api.js';
 import { ask, confirming, openDialog, toast, toastError, toastWarnings } from './dialog.js';
-import { h } from './dom.js';
+import { h, markFocus } from './dom.js';
 import { count, dot, statuses } from './format.js';
 import { refresh } from './live.js';
+import { taskPicker } from './pickers.js';
 
 const underWay = new Set();
 
@@ -12,12 +13,14 @@ async function once(card, action) {
   const drawn = [card.id, card.status, card.deleted].join();
   if (underWay.has(drawn)) return;
   underWay.add(drawn);
+  const keepFocus = markFocus();
   try {
     await action();
   } catch (error) {
     toastError(error);
   }
   await refresh();
+  keepFocus();
   underWay.delete(drawn);
 }
 
@@ -28,22 +31,46 @@ export const stateOf = ({ status, owner, since }) => ({ status, owner, since });
 export const isIn = (card, status) => status === card.status && !card.lapsed && !card.resolution;
 
 export function move(card, status) {
+  if (status === 'done' && card.review) toast('It is done, and waits to land. Its page has the command for that.');
   if (!status || isIn(card, status) || card.deleted) return;
   const key = newKey();
-  const change = (note) => confirming((overrides) => update(card.id, { status, note, ...overrides, base: stateOf(card) }, key)).then(toastWarnings);
-  const block = () => ask({ title: 'Block this task', text: card.title, prompt: 'Why has work stopped?', confirm: 'Block', draft: `block ${card.id}`, submit: change });
-  const cancel = () => ask({ title: 'Cancel this task', text: card.title, prompt: 'Why will it not be done?', confirm: 'Cancel the task', draft: `cancel ${card.id}`, submit: change });
-  return once(card, { blocked: block, cancelled: cancel }[status] ?? change);
+  const change = (fields) => confirming((overrides) => update(card.id, { status, base: stateOf(card), ...fields, ...overrides }, key)).then(toastWarnings);
+  const askFirst = { blocked: block, cancelled: cancel, open: card.review && sendBack }[status];
+  return once(card, () => (askFirst ? askFirst(card, change) : change()));
+}
+
+const block = (card, change) =>
+  ask({ title: 'Block this task', text: card.title, prompt: 'Why has work stopped?', confirm: 'Block', draft: `block ${card.id}`, submit: (note) => change({ note }) });
+
+function cancel(card, change) {
+  const original = h('input', { hidden: true });
+  return ask({
+    title: 'Cancel this task', text: card.title, prompt: 'Why will it not be done?', confirm: 'Cancel the task', draft: `cancel ${card.id}`,
+    extra: taskPicker(original, { key: 'duplicate_of', label: 'If it is a duplicate, its original' }, card.id),
+    optional: () => Boolean(original.value),
+    submit: (note) => change({ note, duplicate_of: original.value }),
+  });
+}
+
+async function sendBack(card, change) {
+  const { task } = await readTask(card.id, { notes: '0' });
+  const boxes = (task.criteria ?? []).map(() => h('input', { type: 'checkbox' }));
+  const failed = () => boxes.flatMap((box, i) => (box.checked ? [i + 1] : []));
+  return ask({
+    title: 'Send this work back', text: card.title, prompt: 'What must change?', confirm: 'Send back', draft: `send back ${card.id}`,
+    extra: boxes.length && h('fieldset.criteria', {},
+      h('legend', {}, 'Which criteria have failed? If you choose none, all are unticked.'),
+      boxes.map((box, i) => h('label', {}, box, h('bdi', {}, task.criteria[i].text)))),
+    // The numbers count in base, and its state is the one that the reviewer saw.
+    submit: (note) => change({ note, unmet: failed(), base: { ...task, ...stateOf(card) } }),
+  });
 }
 
 export function askWhere(card) {
-  const choose = (status) => () => {
-    dialog.close();
-    move(card, status);
-  };
+  const choice = (status, label) => h('button', { 'aria-label': label, onclick: () => { dialog.close(); move(card, status); } }, dot(status), label);
   const dialog = openDialog('Move to',
     h('p', { dir: 'auto' }, card.title),
-    h('div.choices', {}, Object.entries(statuses).map(([status, label]) => !isIn(card, status) && h('button', { 'aria-label': label, onclick: choose(status) }, dot(status), label))),
+    h('div.choices', {}, Object.entries(statuses).map(([status, label]) => !isIn(card, status) && choice(status, status === 'open' && card.review ? 'Send back' : label))),
     h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel')));
 }
 

@@ -1,11 +1,22 @@
-// Who is active, what each holds, and which paths are claimed.
+// What a run's workers are doing, who else is active, what each holds, and which paths are claimed.
+import { readTask } from './api.js';
 import { fill, h } from './dom.js';
-import { ago, branch, person, taskLink } from './format.js';
+import { ago, branch, person, taskLink, taskPath, worker } from './format.js';
 
 export function agentsPage() {
   const element = h('div.page');
-  const load = async ({ agents = [], claims = [], held, lead }) => () => {
-    const cards = new Map(held.map((card) => [card.id, card]));
+  async function load(status) {
+    const cards = new Map(status.held.map((card) => [card.id, card]));
+    // A task that is being checked is no longer held.
+    for (const { task } of status.workers ?? []) if (!cards.has(task)) cards.set(task, (await readTask(task, { notes: '0' })).card);
+    return () => draw(status, cards);
+  }
+
+  function draw({ agents: all = [], claims = [], workers = [], lead }, cards) {
+    const agents = all.filter((agent) => !workers.some((w) => w.agent === agent.name));
+    const working = (w) => h('div.row', { 'data-id': w.task },
+      h('div.what', {}, taskLink(cards.get(w.task)), h('div.byline', {}, worker(w), ago(w.since), 'for', branch(w.into))),
+      h('a.button', { href: `${taskPath(w.task)}#log` }, 'Log'));
     const row = (agent) => h('div.row', {},
       h('div.who', {},
         h('div.byline', {}, person(agent.name), agent.name === lead && h('span.tag.lead', {}, 'lead')),
@@ -19,9 +30,9 @@ export function agentsPage() {
     fill(element,
       h('h1', {}, 'Agents'),
       h('p.muted', {}, lead ? `${lead} is the lead, and is told when a task is blocked.` : 'There is no lead, so you are told when a task is blocked.'),
-      h('div.rows', {}, agents.map(row), !agents.length && h('p.empty', {}, 'No agent has been heard from lately.')),
+      h('div.rows', {}, workers.map(working), agents.map(row), !all.length && h('p.empty', {}, 'No agent has been heard from lately.')),
       h('h2', {}, 'Claimed paths'),
       h('div.rows', {}, claims.map(claim), !claims.length && h('p.empty', {}, 'No path is claimed.')));
-  };
+  }
   return { element, title: 'Agents', load };
 }

@@ -5,12 +5,12 @@ import { cardElement } from './card.js';
 import { fill, h } from './dom.js';
 import { editTask } from './editor.js';
 import { currentFilters, filterBar, readyOnly } from './filters.js';
-import { dot, person, statuses } from './format.js';
+import { dot, person, stages, statuses } from './format.js';
 import { refresh } from './live.js';
 
 const pageSize = 50;
-const order = Object.keys(statuses);
-const empty = { open: 'Nothing to do', in_progress: 'Nobody holds a task', blocked: 'Nothing is blocked', done: 'Nothing finished yet' };
+const order = Object.keys(stages);
+const empty = { open: 'Nothing to do', in_progress: 'Nobody holds a task', blocked: 'Nothing is blocked', review: 'Nothing to review', done: 'Nothing finished yet' };
 
 // These outlive the page, so that coming back from a task finds the place again.
 const limits = Object.fromEntries(order.map((status) => [status, pageSize]));
@@ -20,13 +20,18 @@ export function boardPage() {
   const cards = new Map();
   const filters = filterBar();
   const active = h('div.active');
-  const columns = order.map((status) => column(status, (id) => cards.has(id) && move(cards.get(id), status), (id) => askWhere(cards.get(id))));
+  let dragged; // as it was when it was picked up, so that a drop undoes nothing that has happened since
+  const dropOn = (stage) => (id) => dragged?.id === id && !(stage === 'review' && dragged.review) && move(dragged, stage === 'review' ? 'done' : stage);
+  const columns = order.map((stage) => column(stage, dropOn(stage), (id) => askWhere(cards.get(id))));
   const element = h('div.board', {},
     h('h1.unseen', {}, 'Board'),
     h('div.toolbar', {}, filters.element, active),
     h('div.columns', {
       onfocusin: (event) => { lastFocused = event.target.dataset.id; },
-      ondragstart: (event) => event.dataTransfer.setData('application/x-baton-task', event.target.dataset?.id ?? ''),
+      ondragstart: (event) => {
+        dragged = cards.get(event.target.dataset?.id);
+        event.dataTransfer.setData('application/x-baton-task', dragged?.id ?? '');
+      },
     }, columns.map((c) => c.element)));
   let returnTo = lastFocused;
 
@@ -35,7 +40,7 @@ export function boardPage() {
     return () => {
       cards.clear();
       for (const card of lists.flatMap((list) => list.cards)) cards.set(card.id, card);
-      columns.forEach((c, i) => c.draw(lists[i], status.branch));
+      columns.forEach((c, i) => c.draw(lists[i], status));
       element.classList.toggle('filtered', Boolean(location.search) && cards.size > 0);
       filters.draw(status);
       fill(active, activeAgents(status));
@@ -57,7 +62,7 @@ export function boardPage() {
     ArrowDown: walk(0, 1), j: walk(0, 1),
     e: onCard((card) => editTask(card.id)),
     Delete: onCard(remove), '#': onCard(remove),
-    ...Object.fromEntries(order.map((status, i) => [i + 1, onCard((card) => move(card, status)?.then(reveal))])),
+    ...Object.fromEntries(Object.keys(statuses).map((status, i) => [i + 1, onCard((card) => move(card, status)?.then(reveal))])),
   };
   return { element, title: 'Board', load, keys };
 }
@@ -65,7 +70,7 @@ export function boardPage() {
 const reveal = () => document.activeElement.matches('.card') && document.activeElement.scrollIntoView({ block: 'nearest', inline: 'nearest' });
 
 async function listOf(status) {
-  const query = { ...currentFilters(), item_status: status === 'done' ? 'ended' : status, limit: limits[status], recent: status === 'done' };
+  const query = { ...currentFilters(), item_status: status === 'done' ? 'ended' : status, limit: limits[status] };
   if (!readyOnly()) return read('cards', query);
   return status === 'open' ? read('cards', { ...query, item_status: 'ready' }) : { cards: [], total: 0 };
 }
@@ -75,7 +80,7 @@ function column(status, dropped, askWhereTo) {
   const list = h('div.cards');
   const element = h('section.column', {
     'data-status': status,
-    'aria-label': statuses[status],
+    'aria-label': stages[status],
     ondragover: (event) => {
       if (!event.dataTransfer.types.includes('application/x-baton-task')) return;
       event.preventDefault();
@@ -87,16 +92,16 @@ function column(status, dropped, askWhereTo) {
       element.classList.remove('target');
       dropped(event.dataTransfer.getData('application/x-baton-task'));
     },
-  }, h('h2', {}, dot(status), statuses[status], total), list);
+  }, h('h2', {}, dot(status), stages[status], total), list);
 
-  function draw({ cards, total: all }, here) {
+  function draw({ cards, total: all }, boardStatus) {
     const more = () => {
       limits[status] += 4 * pageSize;
       refresh();
     };
     fill(total, all.toLocaleString());
     fill(list,
-      cards.map((card) => cardElement(card, here, askWhereTo)),
+      cards.map((card) => cardElement(card, boardStatus, askWhereTo)),
       !all && h('p.empty', {}, location.search ? 'No match' : empty[status]),
       all > cards.length && h('button.more', { onclick: more, 'data-focus': `more ${status}` }, `Show more (${(all - cards.length).toLocaleString()} left)`));
   }

@@ -1,35 +1,71 @@
-// A task's code commits, each with its diff on request.
+// A task's code commits. Each opens to its message and its files, and each file to its diff.
 import { read } from './api.js';
 import { fill, h } from './dom.js';
-import { ago } from './format.js';
+import { ago, count } from './format.js';
+
+// Of a commit that is no larger than this, all files open at once.
+const [fewFiles, fewLines] = [12, 800];
 
 export function commitsPanel(id) {
-  const path = `task/${encodeURIComponent(id)}/commits`;
   const list = h('div');
   const element = h('section.commits', { hidden: true }, h('h2', {}, 'Commits'), list);
   const rows = new Map(); // kept, so that an open diff stays open
-
-  function row(c) {
-    const diff = h('pre', { tabindex: 0 }, 'Loading…');
-    const show = ({ commits }) => diff.replaceChildren(...commits[0].patch.split(/(?<=\n)/).map(line));
-    const details = h('details', {},
-      h('summary', {}, h('code', { title: c.commit }, c.commit.slice(0, 7)), h('bdi', {}, c.subject), h('span.muted', {}, c.author), ago(c.at)), diff);
-    details.addEventListener('toggle', () => details.open && read(path, { patch: c.commit }).then(show).catch((error) => fill(diff, error.message)));
-    return rows.set(c.commit, details).get(c.commit);
-  }
+  const row = (c) => rows.get(c.commit) ?? rows.set(c.commit, commitRow(c)).get(c.commit);
 
   // Walking history may be slow, so it does not hold up the page.
   let running;
   function follow() {
-    running ??= read(path).then(({ commits = [] }) => {
-      fill(list, commits.map((c) => rows.get(c.commit) ?? row(c)));
+    running ??= read(`task/${encodeURIComponent(id)}/commits`).then(({ commits = [], total }) => {
+      fill(list, commits.map(row), total > commits.length && h('p.muted', {}, `And ${count(total - commits.length, 'older commit')}, which baton show lists.`));
       element.hidden = !commits.length;
     }, () => {}).finally(() => { running = null; }); // the page itself says if the server is gone
   }
   return { element, follow };
 }
 
-function line(text) {
-  if (/^(diff |index |--- |\+\+\+ |@@)/.test(text)) return h('span.muted', {}, text);
-  return h({ '+': 'ins', '-': 'del' }[text[0]] ?? 'span', {}, text);
+// onDemand is a summary that, once it is opened, shows what load returns.
+function onDemand(tag, attributes, summary, load) {
+  const body = h('div');
+  let isLoaded = false;
+  const details = h(tag, attributes, h('summary', {}, summary), body);
+  details.addEventListener('toggle', async () => {
+    if (!details.open || isLoaded) return;
+    isLoaded = true;
+    body.replaceChildren(h('p.muted', {}, 'Loading…'));
+    body.replaceChildren(await load().catch((error) => {
+      isLoaded = false;
+      return h('p.muted', {}, error.message);
+    }));
+  });
+  return details;
+}
+
+function commitRow(c) {
+  const summary = [h('code', { title: c.commit }, c.commit.slice(0, 7)), h('bdi', {}, c.subject), h('span.muted', {}, c.author), ago(c.at)];
+  return onDemand('details', {}, summary, async () => {
+    const { message = '', files = [] } = await read(`commit/${c.commit}`);
+    const body = message.replace(/^.*/, '').trim();
+    const open = files.length <= fewFiles && files.reduce((sum, f) => sum + f.added + f.removed, 0) <= fewLines;
+    return h('div.commit', {}, body && h('p.message', { dir: 'auto' }, body), h('p.muted', {}, count(files.length, 'file')), files.map((f) => fileRow(c.commit, f, open)));
+  });
+}
+
+function fileRow(commit, { path, from, added, removed, binary }, open) {
+  const summary = [h('code', {}, from && `${from} → `, path), binary ? h('span.muted', {}, 'binary') : [h('ins', {}, `+${added}`), h('del', {}, `−${removed}`)]];
+  return onDemand('details.file', { open }, summary, async () => {
+    const { patch = '', lines_left_out: leftOut } = await read(`commit/${commit}`, { path, from });
+    return h('div', {},
+      h('pre', { tabindex: 0 }, linesOf(patch)),
+      leftOut && h('div.notice', {}, h('p', {}, `For its size, this diff lacks its last ${count(leftOut, 'line')}. To see all, run `, h('code', {}, `git show ${commit.slice(0, 12)}`))));
+  });
+}
+
+// linesOf goes by where a line stands: within a hunk, one that begins with "--" is a removed line, and no header.
+function linesOf(patch) {
+  let inHunk = false;
+  return patch.split(/(?<=\n)/).map((text) => {
+    if (text.startsWith('diff ') || text.startsWith('@@')) inHunk = text.startsWith('@@');
+    else if (inHunk) return h({ '+': 'ins', '-': 'del' }[text[0]] ?? 'span', {}, text);
+    return !/^(diff |index |--- |\+\+\+ )/.test(text) && h('span.muted', {}, text);
+  });
 }

@@ -1,14 +1,14 @@
 // A box for a note or a message. What was typed survives live updates, a failure, other pages and a reload.
 import { newKey } from './api.js';
 import { confirming, toastError, toastWarnings } from './dialog.js';
-import { h } from './dom.js';
+import { h, hasText, markFocus } from './dom.js';
 import { refresh } from './live.js';
 
 // send(text, key, overrides) makes the call; key stays the same for a retry of the same text, also after a reload.
 export function composer({ draft, label, button, send, before }) {
   let key = sessionStorage.getItem(`key of ${draft}`) ?? newKey();
   const input = h('textarea', {
-    rows: 3, required: true, placeholder: label, 'aria-label': label, dir: 'auto',
+    rows: 3, placeholder: label, 'aria-label': label, dir: 'auto',
     oninput: () => {
       key = newKey();
       sessionStorage.setItem(draft, input.value);
@@ -20,7 +20,8 @@ export function composer({ draft, label, button, send, before }) {
   const element = h('form.composer', {
     onsubmit: async (event) => {
       event.preventDefault();
-      if (input.readOnly) return;
+      if (input.readOnly || !hasText(input)) return;
+      const keepFocus = markFocus();
       input.readOnly = true;
       try {
         if (toastWarnings(await confirming((overrides) => send(input.value, key, overrides)))) {
@@ -31,8 +32,9 @@ export function composer({ draft, label, button, send, before }) {
         toastError(error);
       }
       input.readOnly = false;
-      refresh();
+      await refresh();
+      keepFocus();
     },
   }, input, h('footer', {}, before, submit));
-  return { element, input };
+  return { element, input, submit };
 }

@@ -1,5 +1,5 @@
 // Dialogs and toasts.
-import { h } from './dom.js';
+import { h, hasText } from './dom.js';
 
 export function openDialog(title, ...content) {
   const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove() }, h('h2', {}, title), content);
@@ -9,15 +9,16 @@ export function openDialog(title, ...content) {
 }
 
 // ask resolves to whether the user confirmed. With a prompt, submit(text) must also return a result;
-// until it has, the dialog stays open and the text is kept under the name draft.
-export function ask({ title, text, prompt, confirm, draft, submit }) {
-  const input = prompt && h('textarea', { rows: 3, required: true, autofocus: true, oninput: () => sessionStorage.setItem(draft, input.value) });
+// until it has, the dialog stays open and the text is kept under the name draft. extra has further controls,
+// and the text may be left out only while optional() holds.
+export function ask({ title, text, prompt, confirm, draft, submit, extra, optional }) {
+  const input = prompt && h('textarea', { rows: 3, autofocus: true, oninput: () => sessionStorage.setItem(draft, input.value) });
   if (input) input.value = sessionStorage.getItem(draft) ?? '';
   const refusal = h('div', { role: 'alert' });
   return new Promise((resolve) => {
     async function onsubmit(event) {
       event.preventDefault();
-      if (input?.readOnly) return;
+      if (input && (input.readOnly || !optional?.() && !hasText(input))) return;
       if (input) input.readOnly = true;
       try {
         if (input && !await submit(input.value)) return;
@@ -34,6 +35,7 @@ export function ask({ title, text, prompt, confirm, draft, submit }) {
       refusal,
       text && h('p', {}, text),
       input && h('label.field', {}, prompt, input),
+      extra,
       h('footer', {},
         h('button', { type: 'button', onclick: () => dialog.close() }, 'Cancel'),
         h('button.primary', {}, confirm))));

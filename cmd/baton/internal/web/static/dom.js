@@ -79,3 +79,25 @@ const pathTo = (e) => (e.matches('main') ? ':scope' : `${pathTo(e.parentElement)
 
 // identity is the same for a control and the one that takes its place.
 const identity = (e) => e.dataset.focus ?? [e.tagName, e.closest('[data-id]')?.dataset.id, e.getAttribute('href') ?? e.ariaLabel ?? e.textContent].join();
+
+// markFocus is called before an action of the user's that may take the focused control away. If it has, the
+// function that this returns gives the focus to the control that now stands in its place.
+export function markFocus() {
+  const controlsIn = (e) => [...e.querySelectorAll('a[href], button, input, textarea, summary')].filter((control) => control.checkVisibility());
+  const focused = document.activeElement;
+  const places = [];
+  for (let e = focused.parentElement; e?.closest('main'); e = e.parentElement) places.push([e, controlsIn(e).indexOf(focused)]);
+  return () => {
+    if (document.activeElement !== document.body) return;
+    const [controls, index] = places.map(([e, at]) => [e.isConnected ? controlsIn(e) : [], at]).find(([found]) => found.length) ?? [[document.querySelector('main')], 0];
+    controls[Math.max(0, Math.min(index, controls.length - 1))].focus();
+  };
+}
+
+// hasText reports whether a box has more than spaces, and otherwise tells the user so.
+export function hasText(input) {
+  input.setCustomValidity(input.value.trim() ? '' : 'Write something here first.');
+  const valid = input.reportValidity();
+  input.setCustomValidity('');
+  return valid;
+}

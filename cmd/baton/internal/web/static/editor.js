@@ -39,7 +39,7 @@ export async function editTask(id, { only, title = 'Edit task' } = {}) {
       return await confirming((overrides) => update(id, { ...body, ...overrides, base: form.base }));
     } catch (error) {
       if (!error.collisions) throw error;
-      return form.meet(error.collisions, (await readTask(id, { notes: '0' })).task);
+      return await form.meet(error.collisions, (await readTask(id, { notes: '0' })).task);
     }
   });
 }
@@ -61,12 +61,13 @@ function openForm({ title, button, task, extra, only }, save) {
     key: newKey(),
     request: () => requestFor(inputs, form.base),
     // Until the user has chosen, saving again would overwrite what they have not read.
-    meet(collisions, newer) {
-      submit.disabled = true;
-      conflict.replaceChildren(conflictPanel(inputs, collisions, newer, () => {
+    async meet(collisions, newer) {
+      let isSettled = false;
+      conflict.replaceChildren(await conflictPanel(inputs, collisions, form.base, newer, () => {
         form.base = { ...form.base, ...Object.fromEntries(collisions.map((key) => [key, newer[key]])) };
-        submit.disabled = false;
+        [isSettled, submit.disabled] = [true, false];
       }));
+      submit.disabled = !isSettled;
       conflict.scrollIntoView({ block: 'nearest' });
     },
   };

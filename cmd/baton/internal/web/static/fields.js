@@ -5,7 +5,7 @@ import { localTime } from './format.js';
 // key is the name in the task file and in a request.
 export const fields = [
   { key: 'title', label: 'Title', wide: true, rows: 1 },
-  { key: 'description', label: 'Description', wide: true, rows: 7, hint: 'Markdown' },
+  { key: 'description', label: 'Description', wide: true, rows: 7, byLine: true, hint: 'Markdown' },
   { key: 'criteria', label: 'Criteria', wide: true, rows: 2, lines: true, hint: 'What must be true before it is done, one on each line' },
   { key: 'priority', label: 'Priority', options: ['low', 'medium', 'high', 'urgent'] },
   { key: 'assignee', label: 'Assignee', hint: 'No other agent is offered it' },

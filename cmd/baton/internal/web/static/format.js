@@ -3,11 +3,17 @@ import { h } from './dom.js';
 
 export const statuses = { open: 'Open', in_progress: 'In progress', blocked: 'Blocked', done: 'Done' };
 
+// The board's columns. Work in review is done, and has not landed.
+export const stages = { open: 'Open', in_progress: 'In progress', blocked: 'Blocked', review: 'In review', done: 'Done' };
+
 export const taskPath = (id) => `/task/${encodeURIComponent(id)}`;
 
 export const count = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? '' : 's'}`;
 
-export const dot = (status) => h('span.dot', { 'data-status': status, role: 'img', 'aria-label': statuses[status] ?? status });
+export const dot = (status) => h('span.dot', { 'data-status': status, role: 'img', 'aria-label': stages[status] ?? status });
+
+// mark is the dot of a task, which tells more than its status does.
+export const mark = (card) => dot(card.deleted ? 'deleted' : card.review ? 'review' : card.resolution ?? card.status);
 
 export function stateName(card) {
   if (card.deleted) return 'deleted';
@@ -17,7 +23,7 @@ export function stateName(card) {
 
 export function reviewTag({ review, sent_back: sentBack }) {
   if (review?.upstream_gone) return h('span.tag.overdue', { title: 'The host has deleted its branch, and it has not landed' }, 'In review, upstream gone');
-  return (review || sentBack) && h('span.tag.waits', {}, review ? 'In review' : 'Sent back');
+  return (review || sentBack) && h('span.tag.review', {}, review ? 'In review' : 'Sent back');
 }
 
 const verdicts = { checked: 'Checked', 'not checked': 'Not checked', forced: 'Forced', 'criteria changed': 'Criteria changed' };
@@ -30,7 +36,10 @@ export const progress = ({ progress: parts }) => parts && h('span.tag.progress',
   `${parts.done - (parts.in_review ?? 0)} of ${parts.total}`, parts.in_review && `, ${parts.in_review} in review`);
 
 export const taskLink = (card) =>
-  h('a.task-link', { href: taskPath(card.id), title: card.title }, dot(card.resolution || card.deleted ? stateName(card) : card.status), h('span', { dir: 'auto' }, card.title));
+  h('a.task-link', { href: taskPath(card.id), title: card.title }, mark(card), h('span.name', { dir: 'auto' }, card.title), card.review && reviewTag(card));
+
+// worker says what a run is doing with a task.
+export const worker = (w) => w && h('span.tag.lead', {}, `Attempt ${w.attempt} of ${w.attempts}${w.step === 'started' ? '' : `, ${w.step}`}`);
 
 export function person(name) {
   const hue = [...name].reduce((sum, c) => (sum * 31 + c.codePointAt(0)) % 9973, 7) % 8;

@@ -1,6 +1,6 @@
 // The picture of a task's dependencies: what it waits for on the left, what waits for it on the right.
 import { h, svg } from './dom.js';
-import { dot, stateName, taskPath } from './format.js';
+import { mark, stateName, taskPath } from './format.js';
 
 const most = 8;
 
@@ -19,16 +19,15 @@ export function graph(page, all, showAll) {
     links.map((link) => (link.more ? h('button.node', { onclick: showAll }, `${link.more} more`) : node(link))));
   return h('div.graph', {},
     left.length && [side(left, 'Waits for'), edges(left, rows, true)],
-    h('div.side', {}, h('div.node.self', {}, dot(page.card.status), h('span', {}, h('b', {}, 'This task'), h('small', {}, page.card.id)))),
+    h('div.side', {}, h('div.node.self', {}, mark(page.card), h('span', {}, h('b', {}, 'This task'), h('small', {}, page.card.id)))),
     right.length && [edges(right, rows, false), side(right, 'Holds back')]);
 }
 
 const linked = (cards, kind) => cards.map((card) => ({ card, kind }));
 
 function node({ card, kind }) {
-  const state = card.deleted ? 'deleted' : card.resolution ?? card.status;
   return h('a.node', { href: taskPath(card.id), title: card.title, 'data-focus': `${kind} ${card.id}` },
-    dot(state),
+    mark(card),
     h('span', {}, h('b', { dir: 'auto' }, card.title), h('small', {}, `${kind} · ${stateName(card)}`)));
 }
 

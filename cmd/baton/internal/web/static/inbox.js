@@ -1,9 +1,9 @@
 // What waits for a person: questions, holds that have stalled, and work in review.
-import { move, stateOf } from './actions.js';
-import { read, update } from './api.js';
-import { composer } from './composer.js';
+import { move } from './actions.js';
+import { read } from './api.js';
 import { fill, h } from './dom.js';
-import { ago, branch, person, reviewTag, taskLink } from './format.js';
+import { ago, branch, person, proofTag, taskLink } from './format.js';
+import { begunQuestions, questionRow } from './question.js';
 
 export function inboxPage() {
   const [questions, stalled, review] = [h('div.rows'), h('div.rows'), h('div.rows')];
@@ -13,20 +13,13 @@ export function inboxPage() {
     h('h2', {}, 'Lapsed and silent holds'), stalled,
     h('h2', {}, 'In review'), review);
 
-  // A row stays while it looks the same, and with it the reply that is being typed.
-  const rows = new Map();
-  const question = (card) => {
-    const key = JSON.stringify([card.id, card.title, card.reason, stateOf(card)]);
-    const send = (note, idempotent, overrides) => update(card.id, { status: 'open', note, ...overrides, base: stateOf(card) }, idempotent);
-    if (!rows.has(key)) {
-      rows.set(key, h('div.row.message', { 'data-id': card.id }, h('div.what', {},
-        taskLink(card),
-        h('div.byline', {}, person(card.owner), ago(card.since), where(card)),
-        h('p', { dir: 'auto' }, card.reason ?? 'No reason was given.'),
-        composer({ draft: `reply ${card.id}`, label: 'Your reply', button: 'Reply and unblock', send }).element)));
-    }
-    return rows.get(key);
-  };
+  const rows = new Map(begunQuestions().map((card) => [card.id, questionRow(card)]));
+  // Rows keep their places, so that none moves away from under a reply.
+  function questionRows(cards) {
+    for (const card of cards) if (!rows.has(card.id)) rows.set(card.id, questionRow(card));
+    for (const [id, row] of rows) if (!row.show(cards.find((card) => card.id === id))) rows.delete(id);
+    return [...rows.values()].map((row) => row.element);
+  }
   const hold = (card) => h('div.row', { 'data-id': card.id, 'data-since': card.since },
     h('div.what', {},
       taskLink(card),
@@ -37,15 +30,15 @@ export function inboxPage() {
     const inbox = await read('inbox');
     const finish = (card) => h('div.row', { 'data-id': card.id }, h('div.what', {},
       taskLink(card),
-      h('div.byline', {}, card.done_by && person(card.done_by), ago(card.since), branch(card.review.branch), card.review.upstream_gone && reviewTag(card))));
-    const draw = (list, { cards, total }, row, none) => fill(list,
-      cards.map(row),
-      !total && h('p.empty', {}, none),
+      h('div.byline', {}, card.done_by && person(card.done_by), ago(card.since), branch(card.review.branch), proofTag(card))));
+    const draw = (list, { cards, total }, shown, none) => fill(list,
+      shown,
+      !shown.length && h('p.empty', {}, none),
       total > cards.length && h('p.empty', {}, `And ${(total - cards.length).toLocaleString()} more.`));
     return () => {
-      draw(questions, inbox.questions, question, 'No agent is waiting for an answer.');
-      draw(stalled, inbox.stalled, hold, 'Every holder has been heard from lately.');
-      draw(review, inbox.review, finish, 'The default branch has all finished work.');
+      draw(questions, inbox.questions, questionRows(inbox.questions.cards), 'No agent is waiting for an answer.');
+      draw(stalled, inbox.stalled, inbox.stalled.cards.map(hold), 'Every holder has been heard from lately.');
+      draw(review, inbox.review, inbox.review.cards.map(finish), 'The default branch has all finished work.');
     };
   }
   return { element, title: 'For you', load };

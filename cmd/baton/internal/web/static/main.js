@@ -17,14 +17,19 @@ import { taskPage } from './task.js';
 import { trashPage } from './trash.js';
 
 const $ = (selector) => document.querySelector(selector);
-const pages = { '/inbox': inboxPage, '/plan': planPage, '/agents': agentsPage, '/messages': messagesPage, '/trash': trashPage };
+const missingPage = () => ({
+  element: h('div.page', {}, h('h1', {}, 'There is no such page'), h('p', {}, h('a', { href: '/' }, 'Go to the board'))),
+  title: 'No such page',
+  load: async () => () => {},
+});
+const pages = { '/': boardPage, '/inbox': inboxPage, '/plan': planPage, '/agents': agentsPage, '/messages': messagesPage, '/trash': trashPage };
 let page;
 let status = {};
 let lastBoard = '/';
 
 function show() {
   const [, id] = location.pathname.match(/^\/task\/(.+)/) ?? [];
-  page = id ? taskPage(decodeURIComponent(id), () => go(lastBoard)) : (pages[location.pathname] ?? boardPage)();
+  page = id ? taskPage(decodeURIComponent(id), () => go(lastBoard)) : (pages[location.pathname.replace(/(.)\/$/, '$1')] ?? missingPage)();
   $('main').replaceChildren(page.element);
   $('main').focus({ preventScroll: true });
   $('main').scrollTo(0, 0);
@@ -47,6 +52,7 @@ async function load() {
   } catch (error) {
     failure = error;
     if (error.status === 401) session.remember();
+    if (error.status === 401 && !status.repository) location.replace('/signin'); // nothing has been shown, and so nothing typed
   }
   drawHeader(failure);
 }
@@ -63,7 +69,7 @@ function drawHeader(failure) {
   }
   const calls = (status.unread ?? 0) + (status.waiting ?? 0);
   const problems = [failure?.message, ...(status.warnings ?? [])].filter(Boolean);
-  fill($('#problems'), problems.map((text) => h('p', {}, text)));
+  fill($('#problems'), problems.map((text) => h('p', {}, text)), failure?.status === 401 && h('p', {}, h('a', { href: `${location.origin}/signin`, target: '_blank' }, 'Sign in again')));
   $('#problems').hidden = !problems.length;
   document.title = `${calls ? `(${calls}) ` : ''}${page.title} · ${status.repository ?? 'Baton'}`;
 }

@@ -1,7 +1,7 @@
 // Messages to and from the person in charge, and a box to answer them.
 import { call } from './api.js';
 import { composer } from './composer.js';
-import { fill, h } from './dom.js';
+import { fill, h, markdown } from './dom.js';
 import { ago, person } from './format.js';
 import { refresh } from './live.js';
 
@@ -47,7 +47,7 @@ export function messagesPage() {
       h('div.what', {},
         h('div.byline', {}, person(m.from), `to ${m.to === '*' ? 'all agents' : m.to}`, ago(m.at), fresh.has(m.id) && h('span.tag.lead', {}, 'new')),
         byId.has(m.reply_to) && h('span.quote.muted', { dir: 'auto' }, `In reply to: ${byId.get(m.reply_to).text}`),
-        h('p', { dir: 'auto' }, m.text)),
+        markdown(m.html)),
       (!m.person || m.machine) && h('button', { onclick: () => answer(m), 'data-focus': m.id }, 'Reply'));
     return () => {
       fill(names, ['*', ...(status.agents ?? []).map((agent) => agent.name)].map((value) => h('option', { value })));

@@ -1,7 +1,7 @@
 // The controls that help to fill in a field of the task form. The field's own input stays its only state.
 import { read, readTask } from './api.js';
 import { fill, h } from './dom.js';
-import { dot } from './format.js';
+import { mark, reviewTag } from './format.js';
 
 function set(input, text) {
   input.value = text;
@@ -18,12 +18,13 @@ export function datePicker(input, label) {
   return calendar;
 }
 
-// taskPicker finds tasks by their words, and shows by title those whose ids the input has. except is never offered.
+// taskPicker finds tasks by their words or the start of an id, and shows by title those whose ids the input has. except is never offered.
 export function taskPicker(input, field, except) {
   const titles = new Map();
   const ids = () => input.value.split(',').map((id) => id.trim()).filter(Boolean);
-  const [chosen, offers] = [h('div.chosen'), h('div.suggestions')];
-  const search = h('input', { name: `find_${field.key}`, placeholder: 'Search by title', autocomplete: 'off', dir: 'auto', oninput: offer, onkeydown });
+  const [chosen, offers] = [h('div.chosen'), h('div.suggestions', { onkeydown: walk })];
+  let offered; // resolves once the offers are those for what has been typed
+  const search = h('input', { name: `find_${field.key}`, placeholder: 'Search by title or id', autocomplete: 'off', dir: 'auto', oninput: () => { offered = offer(); }, onkeydown });
 
   function choose(list) {
     set(input, list.join(', '));
@@ -46,18 +47,27 @@ export function taskPicker(input, field, except) {
     // A failed search only means no offers.
     const { cards } = typed ? await read('cards', { search: typed, item_status: 'all', limit: 30 }).catch(() => ({ cards: [] })) : { cards: [] };
     if (search.value.trim() !== typed) return;
-    const inTitle = (card) => card.title.toLowerCase().includes(typed.toLowerCase());
-    const fitting = cards.filter((card) => card.id !== except && !ids().includes(card.id)).sort((a, b) => inTitle(b) - inTitle(a)).slice(0, 5);
+    const fit = (card) => 2 * card.id.toLowerCase().startsWith(typed.toLowerCase()) + card.title.toLowerCase().includes(typed.toLowerCase());
+    const fitting = cards.filter((card) => card.id !== except && !ids().includes(card.id)).sort((a, b) => fit(b) - fit(a)).slice(0, 5);
     for (const card of fitting) titles.set(card.id, card.title);
-    offers.replaceChildren(...fitting.map((card) =>
-      h('button.task-link', { type: 'button', title: card.title, onclick: () => choose(field.list ? [...ids(), card.id] : [card.id]) }, dot(card.status), h('span', {}, card.title))));
+    offers.replaceChildren(...fitting.map((card) => h('button.task-link', { type: 'button', title: card.title, onclick: () => choose(field.list ? [...ids(), card.id] : [card.id]) },
+      mark(card), h('span.name', {}, card.title), card.review && reviewTag(card))));
     if (typed && !fitting.length) offers.append(h('p.muted', {}, 'No task has those words.'));
+    if (typed) offers.scrollIntoView({ block: 'nearest' });
   }
 
-  function onkeydown(event) {
-    if (event.key !== 'Enter' || event.ctrlKey || event.metaKey || event.isComposing || !search.value) return;
+  async function onkeydown(event) {
+    if (!['Enter', 'ArrowDown'].includes(event.key) || event.ctrlKey || event.metaKey || event.isComposing || !search.value) return;
     event.preventDefault();
-    offers.querySelector('button')?.click();
+    const typed = search.value;
+    await offered;
+    if (search.value === typed) offers.querySelector('button')?.[event.key === 'Enter' ? 'click' : 'focus']();
+  }
+
+  function walk(event) {
+    if (!['ArrowDown', 'ArrowUp'].includes(event.key)) return;
+    event.preventDefault();
+    (event.key === 'ArrowDown' ? event.target.nextElementSibling : event.target.previousElementSibling ?? search)?.focus();
   }
 
   input.addEventListener('input', draw);

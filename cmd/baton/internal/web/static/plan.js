@@ -2,7 +2,7 @@
 import { read } from './api.js';
 import { fill, h, svg } from './dom.js';
 import { currentFilters, filterBar } from './filters.js';
-import { count, dot, stateName, taskLink, taskPath } from './format.js';
+import { count, mark, stateName, taskLink, taskPath } from './format.js';
 
 // The sizes of .plan in task.css, so that nothing needs measuring.
 const [nodeWidth, columnWidth, rowHeight] = [220, 276, 56];
@@ -26,10 +26,13 @@ export function planPage() {
   return { element, title: 'Plan', load, keys: { '/': () => filters.search.focus() } };
 }
 
-function describe({ nodes, chain, total }) {
+function describe({ nodes, chain, total, shown }) {
   if (!total) return 'No unfinished task matches.';
-  const shown = total > nodes.length ? `The first ${nodes.length} of ${count(total, 'task')}; filter to see others.` : `${count(total, 'task')}.`;
-  return chain.length > 1 ? `${shown} The longest open chain has ${chain.length}, and is marked.` : shown;
+  return [
+    total > shown ? `The first ${shown} of ${count(total, 'task')}; filter to see others.` : `${count(total, 'task')}.`,
+    chain.length > 1 && `The longest open chain has ${chain.length}, and is marked.`,
+    nodes.length > shown && `It runs through ${count(nodes.length - shown, 'other task')}, shown with a broken line.`,
+  ].filter(Boolean).join(' ');
 }
 
 function drawing({ nodes, chain }) {
@@ -52,8 +55,8 @@ function drawing({ nodes, chain }) {
     return svg('path', { d: `${start} ${bend + 22} ${y2} ${x2 - 6} ${y2}H${x2}m-6 -4l6 4l-6 4`, class: onChain && 'chain' });
   }));
   const titles = new Map(nodes.map(({ card }) => [card.id, card.title]));
-  const node = ({ card, after = [] }) => h(marked.includes(card.id) ? 'a.node.chain' : 'a.node', { href: taskPath(card.id), title: card.title, 'data-id': card.id },
-    dot(card.resolution ?? card.status),
+  const node = ({ card, after = [], outside }) => h(marked.includes(card.id) ? 'a.node.chain' : 'a.node', { href: taskPath(card.id), title: card.title, 'data-id': card.id, 'data-outside': outside },
+    mark(card),
     h('span', {},
       h('b', { dir: 'auto' }, card.title),
       h('small', {}, [stateName(card), card.owner, marked.includes(card.id) && `step ${marked.indexOf(card.id) + 1}`].filter(Boolean).join(' · ')),

@@ -6,19 +6,20 @@ import { composer } from './composer.js';
 import { toastError, toastWarnings } from './dialog.js';
 import { fill, h, markdown } from './dom.js';
 import { editTask } from './editor.js';
-import { ago, branch, count, deferred, dot, due, person, priority, progress, proofTag, reviewTag, stateName, statuses, taskLink, taskPath } from './format.js';
+import { ago, branch, count, deferred, dot, due, person, priority, progress, proofTag, reviewTag, stateName, statuses, taskLink, taskPath, worker } from './format.js';
 import { graph } from './graph.js';
 import { historyPanel } from './history.js';
 import { refresh } from './live.js';
+import { logPanel } from './log.js';
 
 export function taskPage(id, back) {
   let card, task;
   let notesShown = 50;
   let wholeGraph = false;
   const [head, body, notes, facts] = [h('header'), h('div'), h('div'), h('dl.facts')];
-  const [history, commits] = [historyPanel(id), commitsPanel(id)];
+  const [history, commits, log] = [historyPanel(id), commitsPanel(id), logPanel(id)];
   const note = composer({ draft: `note ${id}`, label: 'Add a note', button: 'Add note', send: (text, key, overrides) => update(id, { note: text, ...overrides }, key) });
-  const content = [head, h('article', {}, body, commits.element, h('section.notes', {}, h('h2', {}, 'Notes'), notes, note.element)), h('div', {}, facts, history.element)];
+  const content = [head, h('article', {}, body, commits.element, log.element, h('section.notes', {}, h('h2', {}, 'Notes'), notes, note.element)), h('div', {}, facts, history.element)];
   const element = h('div.page.task');
 
   const act = {
@@ -58,7 +59,9 @@ export function taskPage(id, back) {
       if (!head.isConnected) element.replaceChildren(...content);
       const picture = graph(data, wholeGraph, act.wholeGraph);
       const older = (card.notes ?? 0) - data.notes.length;
-      fill(head, heading(data, act));
+      const working = status.workers?.find((w) => w.task === task.id);
+      log.follow(data.has_log, working);
+      fill(head, heading(data, act), !working && reviewBox(data, act));
       fill(body,
         data.task.description ? markdown(data.description_html) : h('p.muted', {}, 'No description.'),
         criteria(data, act),
@@ -69,7 +72,7 @@ export function taskPage(id, back) {
       fill(notes,
         older > 0 && h('button.more', { onclick: act.olderNotes }, `Show older (${count(older, 'note')})`),
         data.notes.map((n) => h('div.note', {}, h('div.byline', {}, n.by && person(n.by), ago(n.at), n.branch && h('span', {}, `on ${n.branch}`)), markdown(n.html))));
-      fill(facts, factsOf(data, status.branch));
+      fill(facts, factsOf(data, status.branch, working));
       note.element.hidden = Boolean(card.deleted);
       notes.parentElement.hidden = Boolean(card.deleted) && !card.notes;
     };
@@ -101,12 +104,18 @@ function heading({ task, card }, act) {
         button('Cancel task', () => act.move('cancelled')),
       ],
       button('Delete', act.remove, 'button.danger')),
-    !gone && (task.reason || task.resolution) && h('div.notice', {}, h('p', { dir: 'auto' },
-      task.resolution ? 'Cancelled' : card.sent_back ? 'Sent back' : 'Blocked',
-      task.duplicate_of && [' as a duplicate of ', h('a', { href: taskPath(task.duplicate_of) }, task.duplicate_of)],
-      task.reason && `: ${task.reason}`)),
+    !gone && (task.reason || task.resolution) && h('div.notice.reason', {},
+      h('p', {}, h('b', {}, task.resolution ? 'Cancelled' : card.sent_back ? 'Sent back' : 'Blocked'),
+        task.duplicate_of && [' as a duplicate of ', h('a', { href: taskPath(task.duplicate_of) }, task.duplicate_of)]),
+      card.reason_html && markdown(card.reason_html)),
   ];
 }
+
+const reviewBox = ({ card, land_command: command }, act) => card.review && h('div.notice.review-box', {},
+  h('div', {},
+    h('p', {}, h('b', {}, 'In review'), ' on ', card.review.branch, '. ', proofTag(card), ' ', card.proof && aboutProof(card.proof)),
+    h('p', {}, command ? ['To check it on top of the latest code, and land it: ', h('code', {}, command)] : 'It can be landed from the clone that has its branch.')),
+  h('button.primary', { onclick: () => act.move('open'), 'data-focus': 'send back' }, 'Send back'));
 
 const criteria = ({ task, card }, act) => task.criteria && h('section.criteria', {}, h('h2', {}, 'Criteria'), task.criteria.map(({ text, met }, i) =>
   h('label', {}, h('input', { type: 'checkbox', checked: met, disabled: Boolean(card.deleted), 'data-focus': `criterion ${i}`, onchange: (event) => act.tick(event, i + 1) }), h('bdi', {}, text))));
@@ -128,7 +137,7 @@ function parts({ card, children }) {
   return children.length && h('section.parts', {},
     h('h2', {}, 'Parts ', progress(card), ' ', h('a', { href: `/plan?${filter}` }, 'Show the plan')),
     h('div.rows', {},
-      children.slice(0, most).map((part) => h('div.row', {}, h('div.what', {}, taskLink(part)), h('span.muted', {}, stateName(part)))),
+      children.slice(0, most).map((part) => h('div.row', {}, h('div.what', {}, taskLink(part)), !part.review && h('span.muted', {}, stateName(part)))),
       children.length > most && h('p.empty', {}, h('a', { href: `/?${filter}` }, `All ${count(children.length, 'part')}`))));
 }
 
@@ -140,13 +149,14 @@ const aboutProof = (proof) => [
   proof.untracked && `The branch lacks ${count(proof.untracked, 'untracked file')} that the checks saw.`,
 ].filter(Boolean).join(' ');
 
-function factsOf({ task, card, file }, here) {
+function factsOf({ task, card, file }, here, working) {
   const filter = (name, value, tag = 'a') => value && h(tag, { href: `/?${new URLSearchParams({ [name]: value })}` }, value);
   const rows = [
     ['Id', h('code', {}, task.id)],
     [task.status === 'in_progress' ? 'Holder' : 'Owner', task.owner && [person(task.owner), ago(task.since), card.lapsed && h('span.tag.overdue', {}, 'Hold lapsed')]],
     [task.resolution ? 'Ended by' : 'Done by', task.done_by && !card.sent_back && [person(task.done_by), ago(task.since)]],
-    ['Proof', card.proof && [proofTag(card), aboutProof(card.proof)]],
+    ['Run', working && [worker(working), ago(working.since)]],
+    ['Proof', card.proof && !card.review && [proofTag(card), aboutProof(card.proof)]],
     ['Branch', [branch(card.elsewhere?.branch ?? here, card.elsewhere?.machine), reviewTag(card)]],
     ['Priority', [priority(card.priority), typeof task.priority === 'number' && String(task.priority)]],
     ['Assignee', task.assignee && person(task.assignee)],

@@ -26,7 +26,7 @@ export function trashPage() {
     h('button', { onclick: () => restore(card) }, 'Restore'));
 
   async function load() {
-    const { cards, total } = await read('cards', { ...currentFilters(), item_status: 'deleted', recent: true, limit });
+    const { cards, total } = await read('cards', { ...currentFilters(), item_status: 'deleted', limit });
     return () => fill(list,
       cards.map(row),
       !total && h('p.empty', {}, location.search ? 'No match' : 'The trash is empty.'),
