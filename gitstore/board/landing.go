@@ -18,6 +18,7 @@ import (
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/message"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // LandAction must begin the entry in a branch's reflog when work is landed there, and be followed by the ids of
@@ -37,8 +38,8 @@ type Landing struct {
 }
 
 // Landing tells whether a branch may land on a commit. It may once each task that it has worked on has ended,
-// and none of those has an unmet criterion, was forced, or had its criteria changed by an agent. That a finish
-// is not checked is no obstacle, because whoever lands a branch runs the checks on the result.
+// and none of those has an unmet criterion, was forced, or had its criteria changed by an agent. Nor may it bring
+// the code of a task that has been cancelled or deleted. That a finish is not checked is no obstacle, because whoever lands a branch runs the checks on the result.
 func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (Landing, error) {
 	s, err := b.clone.Begin(call, access.Read)
 	if err != nil {
@@ -71,6 +72,11 @@ func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (La
 			}
 		}
 	}
+	givenUp, err := codeGivenUp(ctx, v, span)
+	if err != nil {
+		return Landing{}, answer.AsError(err)
+	}
+	l.Obstacles = append(l.Obstacles, givenUp...)
 	slices.SortStableFunc(l.Tasks, func(a, b Item) int { return a.Since.Compare(b.Since) })
 	return l, nil
 }
@@ -112,6 +118,32 @@ func obstacleTo(v *view.View, e view.Entry, theirs *schema.Task) string {
 		return "was finished after an agent had dropped a criterion that was not met"
 	}
 	return ""
+}
+
+// codeGivenUp has a clause for each cancelled or deleted task that a commit of the span was made for, unless a later
+// one has reverted that commit.
+func codeGivenUp(ctx context.Context, v *view.View, span *history.Span) (clauses []string, err error) {
+	to, _ := git.ParseOID(span.To) // Compare has read both
+	from, _ := git.ParseOID(span.From)
+	commits, err := v.Snap.History().Commits(ctx, to, from)
+	if err != nil {
+		return nil, err
+	}
+	reverts := map[string]int{} // by subject, since a rebase changes the id that a revert names
+	for _, c := range commits {
+		subject := message.FirstLine(c.Message)
+		if reverted := `Revert "` + subject + `"`; reverts[reverted] > 0 {
+			reverts[reverted]--
+			continue
+		}
+		reverts[subject]++
+		for _, id := range message.Implements(c.Message) {
+			if e, ok := v.Entry(id); ok && (e.Deleted || e.Resolution != "") {
+				clauses = append(clauses, fmt.Sprintf("%s has been given up, but its code would land; take that out with `git revert %s` on its branch", view.Briefly(e.Task), phrase.Commit(c.ID.String())))
+			}
+		}
+	}
+	return clauses, nil
 }
 
 func codeOf(repo *git.Repo, hex string) (string, error) {

@@ -22,12 +22,12 @@ type Workplace struct {
 	Failures int `json:"failures,omitempty"`
 	// Progress is what a run is doing here.
 	Progress Progress `json:"progress,omitzero"`
-	// SetUp means that the setup command has passed here.
-	SetUp bool `json:"set_up,omitempty"`
-	// Provided has the new files that the setup command put there. They are never committed.
-	Provided []string `json:"provided,omitempty"`
-	// Litter has the other files that it or the checks have changed, each with a mark of how they left it.
-	// A file is nobody's work while it has that mark.
+	// SetUp is when the setup command passed here, or zero.
+	SetUp time.Time `json:"set_up,omitzero"`
+	// Provided has the files that the setup command has added or changed, each with a mark of how it left them.
+	// Baton never commits them. A path that ends with a slash is an ignored folder, and stands for all in it.
+	Provided map[string]string `json:"provided,omitempty"`
+	// Litter has the same for the files that the checks have left. One that has been changed since is somebody's work.
 	Litter map[string]string `json:"litter,omitempty"`
 }
 

@@ -99,7 +99,7 @@ func openPullRequest(ctx context.Context, a *app, c *work.Clone, res *work.Lande
 	pr, err := c.OpenPullRequest(ctx, *res, withoutOrders(diffMarkdown(d)))
 	if errors.Is(err, work.ErrNoGh) {
 		res.Warnings = append(res.Warnings, fmt.Sprintf("%v, so open a pull request from %s into %s yourself; `baton diff %s --format markdown` prints its text",
-			err, res.Branch, res.Into, phrase.ShellWord(res.Base()+".."+res.Branch)))
+			err, res.PushedAs, res.Into, phrase.ShellWord(res.Base()+".."+res.Branch)))
 		return nil, nil
 	}
 	res.Warnings = append(res.Warnings, pr.Warnings...)
@@ -116,7 +116,7 @@ func (a *app) printLanded(res work.Landed, req work.LandRequest, pr *work.PullRe
 	case req.DryRun:
 		effect, verb = board.Unchanged, "Would check and land"
 	case req.Remote:
-		verb, where = "Pushed", "to "+res.Pushed
+		verb, where = "Pushed", "to "+res.Pushed+"/"+res.PushedAs
 	}
 	a.confirm(effect, verb, res.Branch, where)
 	const most = 20

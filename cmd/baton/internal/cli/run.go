@@ -188,7 +188,7 @@ func (a *app) printSummary(s run.Summary) {
 		a.heading("Waiting for you")
 	}
 	for _, t := range s.Waiting {
-		why, _, _ := strings.Cut(t.Why, " The output ended with:")
+		why, _, _ := strings.Cut(t.Why, work.OutputLead)
 		a.out.Printf("  %s  %s\n", terminal.Cyan.Of(t.ID), phrase.Clip(t.Title, 100))
 		a.out.Block("    ", terminal.Yellow.Of(phrase.Clip(why, 600)))
 		a.out.Printf("    %s\n", terminal.Dim.Of(t.Cure))

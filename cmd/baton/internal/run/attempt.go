@@ -48,7 +48,7 @@ func (j *job) attempt(ctx context.Context) error {
 	j.log.End()
 	ctx, stop := j.keepHold(ctx)
 	defer stop()
-	if !j.place.SetUp && j.site.Setup != "" {
+	if j.place.SetUp.IsZero() && j.site.Setup != "" {
 		j.step(SettingUp, "")
 	}
 	if err := j.place.Prepare(ctx, j.site, j.log); err != nil {

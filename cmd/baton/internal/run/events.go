@@ -104,7 +104,7 @@ func (r *run) sumUp(ctx context.Context) {
 			continue
 		}
 		out := Outcome{ID: id, Title: d.Item.Title, Worktree: roots[id]}
-		if out.Why = whyWaits(d.Item); out.Why == "" && (last.kind == Waiting || last.kind == Failed) && last.task.SameMove(d.Item.State) {
+		if out.Why = whyWaits(d.Item); out.Why == "" && (last.kind == Waiting || last.kind == Failed) && (roots[id] != "" || last.task.SameMove(d.Item.State)) {
 			out.Why = last.err.Error()
 		}
 		if out.Why != "" {
@@ -122,6 +122,8 @@ func (r *run) cureFor(it board.Item, worktree string) string {
 		return fmt.Sprintf("Reopen or restore it to have it done. To accept this: git worktree remove %s", phrase.ShellWord(worktree))
 	case it.Status == schema.Blocked:
 		return "To answer, and have the next run go on: baton reopen " + id + " --note TEXT"
+	case it.Achieved() && it.Review() == nil:
+		return "To have it done again: baton reopen " + id + " --note TEXT"
 	case it.Achieved():
 		return fmt.Sprintf("To send it back: baton reopen %s --note TEXT. To accept it: baton land %[1]s --into %s --force", id, phrase.ShellWord(r.Into))
 	}

@@ -38,8 +38,9 @@ type job struct {
 type report struct {
 	kind Kind
 	// err says why, unless the task was gathered.
-	err  error
-	task *schema.Task
+	err error
+	// offered is the task as the job got it, and task as it left it.
+	offered, task *schema.Task
 	// attempted means that an agent was started, and worked that one changed something. began is when the last started.
 	attempted, worked bool
 	began             time.Time
@@ -59,13 +60,15 @@ func (j *job) step(kind Kind, text string) {
 }
 
 func (j *job) do(ctx context.Context) report {
-	j.task, j.began, j.log = j.plan.Offer.Task, j.Now(), j.clone.Board.Logs().For(j.plan.Offer.ID)
+	j.offered, j.task, j.began, j.log = j.plan.Offer.Task, j.plan.Offer.Task, j.Now(), j.clone.Board.Logs().For(j.plan.Offer.ID)
 	if j.kind, j.err = j.enter(ctx); j.place != nil {
 		j.kind, j.err = j.work(ctx)
 		j.leave(ctx)
 	}
 	text := ""
-	if j.err != nil {
+	if errors.Is(j.err, context.Canceled) {
+		text = "the run was interrupted"
+	} else if j.err != nil {
 		text, _, _ = strings.Cut(j.err.Error(), "\n")
 	}
 	if j.kind == Idle {
@@ -136,7 +139,9 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 			return Failed, err
 		case whyWaits(it) != "": // 2
 			return Waiting, errors.New(whyWaits(it))
-		case it.Held() && (it.Owner != j.place.Agent || it.Elsewhere != nil), it.Achieved() && !isOurs: // 3
+		case it.Achieved() && !isOurs && it.DoneBy == j.place.Agent:
+			return Waiting, fmt.Errorf("its agent has finished it on %s, and not on its own branch, so see what it has done there", it.Elsewhere)
+		case it.Held() && !j.holds(it), it.Achieved() && !isOurs: // 3
 			return Lost, fmt.Errorf("%s has it now", cmp.Or(it.Owner, it.DoneBy, "someone else"))
 		case it.Achieved() && it.Proof == nil:
 			failure = &work.Failure{Reason: "the task's file was edited to say that it is done, and such a finish does not count"}
@@ -147,7 +152,7 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 				return Waiting, err
 			}
 			continue
-		case it.Status == schema.Open && !it.Ready(): // 4
+		case it.Status == schema.Open && !j.isReady(ctx): // 4
 			return Returned, errors.New("it is not ready any more")
 		}
 		if failure != nil { // 5
@@ -172,6 +177,17 @@ func (j *job) look(ctx context.Context) (board.Item, error) {
 		j.task = d.Item.Task
 	}
 	return d.Item, err
+}
+
+// holds reports whether the task is held by this job's agent, and not by one of the same name on another machine.
+func (j *job) holds(it board.Item) bool {
+	return it.Held() && it.Owner == j.place.Agent && (it.Elsewhere == nil || j.site.HasBranch(it.Elsewhere.String()))
+}
+
+// isReady asks on the run's branch, since an agent may have reset the task's own.
+func (j *job) isReady(ctx context.Context) bool {
+	offers, err := j.clone.Board.Offer(ctx, j.clone.Call, board.OfferRequest{From: j.Into, ID: j.task.ID, For: cmp.Or(j.clone.Call.Agent, agentPrefix)})
+	return err == nil && offers.Tasks[0].Ready()
 }
 
 // whyWaits is "" unless a task's state asks for a person.
@@ -217,7 +233,7 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 	if err := j.place.Settle(j.log); err != nil {
 		return err
 	}
-	if !j.place.SetUp { // and so all that is there is from the setup command
+	if j.place.SetUp.IsZero() { // and so all that is there is from the setup command
 		return nil
 	}
 	return j.place.CommitLeftovers(context.WithoutCancel(ctx), j.task)
@@ -249,7 +265,7 @@ func (j *job) leave(ctx context.Context) {
 	}
 	ctx = context.WithoutCancel(ctx)
 	it, err := j.look(ctx)
-	if err != nil || !it.Held() || it.Owner != p.Agent || it.Elsewhere != nil {
+	if err != nil || !j.holds(it) {
 		return
 	}
 	req, untouched := j.update(schema.Open, it), p.New && !j.worked && p.Failures == 0

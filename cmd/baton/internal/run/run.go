@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"baton/cmd/baton/internal/work"
@@ -178,7 +179,7 @@ func (r *run) handOut(ctx context.Context) error {
 		return nil
 	}
 	plans, why, err := r.plans(ctx, site, r.Workers-len(r.active))
-	r.summary.Left = why
+	r.summary.Left, _, _ = strings.Cut(why, "\n") // the rest is advice for whoever works on that branch
 	for _, plan := range plans {
 		r.begin(ctx, site, plan, false)
 	}
@@ -220,7 +221,9 @@ func (r *run) plans(ctx context.Context, site board.Site, most int) (plans []wor
 func (r *run) mayBegin(t *schema.Task) bool {
 	_, isActive := r.active[t.ID]
 	last, known := r.last[t.ID]
-	isGivenUp := known && last.kind != Idle && last.task.SameMove(t.State) && last.task.Version == t.Version
+	// A state that the job has set may have gone with its branch, so the one that it got counts too.
+	isAs := func(seen *schema.Task) bool { return seen.SameMove(t.State) && len(seen.Unmet()) == len(t.Unmet()) }
+	isGivenUp := known && last.kind != Idle && (isAs(last.task) || isAs(last.offered))
 	return !isActive && !isGivenUp && (!r.isFull() || slices.Contains(r.begun, t.ID))
 }
 
@@ -250,7 +253,8 @@ func (r *run) take(rep report) {
 	}
 	switch rep.kind {
 	case Gathered:
-		r.summary.Gathered = append(r.summary.Gathered, Outcome{ID: id, Title: rep.task.Title})
+		earlier := slices.DeleteFunc(r.summary.Gathered, func(o Outcome) bool { return o.ID == id }) // it may have been sent back
+		r.summary.Gathered = append(earlier, Outcome{ID: id, Title: rep.task.Title})
 	case Lost, Waiting: // without an agent, it does not count as begun
 		r.begun = slices.DeleteFunc(r.begun, func(other string) bool { return other == id && !rep.attempted })
 	case Idle:

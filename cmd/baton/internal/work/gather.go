@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"baton/gitstore/board"
@@ -66,27 +67,31 @@ func (g *Gathering) update(ctx context.Context, turn lock) error {
 	next := base.Commit
 	if old == "" && g.Branch != DefaultRunBranch { // which each machine has its own of
 		next = cmp.Or(site.Tip(remoteOf(site)+"/"+g.Branch), next)
-	} else if old != "" && !g.hasLanded(ctx, site, base) {
-		tree, conflicts, err := c.git.mergedTree(old, base.Commit)
-		if err != nil || conflicts != nil {
-			return cmp.Or(err, refusal(board.Conflict, "%s conflicts with %s in %s; merge that into it yourself, with `git switch %s && git merge %s`",
-				g.Branch, base.Name, phrase.Some(conflicts), phrase.ShellWord(g.Branch), phrase.ShellWord(base.Name)))
-		}
-		if next, err = c.git.commitMerge(tree, mergeMessage(base.Name, g.Branch), old, base.Commit); err != nil {
+	} else if old != "" {
+		if next, err = g.withBase(ctx, site, base); err != nil {
 			return err
 		}
 	}
 	return c.move(ctx, turn, g.Branch, old, next, "baton run: up to date with "+base.Name)
 }
 
-// hasLanded reports whether the branch can be put at base. If it is checked out, that must be a fast-forward.
-func (g *Gathering) hasLanded(ctx context.Context, site board.Site, base Base) bool {
-	c, tip := g.clone, site.Tip(g.Branch)
-	if worktreeOf(site.Worktrees, g.Branch).Root != "" {
-		return c.git.contains(base.Commit, tip)
-	}
+// withBase returns a commit that has both the branch and base. That is base itself if the branch has landed,
+// unless it is checked out and could not be fast-forwarded there.
+func (g *Gathering) withBase(ctx context.Context, site board.Site, base Base) (string, error) {
+	c := g.clone
 	landing, err := c.Board.Landing(ctx, c.Call, g.Branch, base.Commit)
-	return err == nil && c.hasLanded(tip, base.Commit, landing.Tasks)
+	if err != nil {
+		return "", err
+	}
+	if landing.Fork == landing.Tip || worktreeOf(site.Worktrees, g.Branch).Root == "" && c.hasLanded(landing.Tip, base.Commit, landing.Tasks) {
+		return base.Commit, nil
+	}
+	tree, conflicts, err := c.mergeOnto(base.Commit, landing)
+	if err != nil || conflicts != nil {
+		return "", cmp.Or(err, refusal(board.Conflict, "%s conflicts with %s in %s; merge that into it yourself, with `git switch %s && git merge %s`",
+			g.Branch, base.Name, phrase.Some(conflicts), phrase.ShellWord(g.Branch), phrase.ShellWord(base.Name)))
+	}
+	return c.git.commitMerge(tree, mergeMessage(base.Name, g.Branch), landing.Tip, base.Commit)
 }
 
 // ClearGathered deletes the branches of tasks that a kill has left after their work was gathered.
@@ -110,11 +115,14 @@ func (g *Gathering) HasWork(site board.Site) bool {
 	return err == nil && site.HasBranch(g.Branch) && !g.clone.git.contains(base.Commit, site.Tip(g.Branch))
 }
 
-// Close frees the branch. The usual one is deleted if nothing has been gathered on it.
+// Close frees the branch. The usual one is deleted if nothing has been gathered on it, and nothing waits to be.
 func (g *Gathering) Close(ctx context.Context) {
 	defer g.lock.release()
 	site, err := g.clone.Site(context.WithoutCancel(ctx))
-	if err == nil && g.Branch == DefaultRunBranch && site.HasBranch(g.Branch) && !g.HasWork(site) && worktreeOf(site.Worktrees, g.Branch).Root == "" {
+	needs := func(w board.Worktree) bool {
+		return w.Branch == g.Branch || w.Workplace != nil && w.Workplace.Run == g.Branch
+	}
+	if err == nil && g.Branch == DefaultRunBranch && site.HasBranch(g.Branch) && !g.HasWork(site) && !slices.ContainsFunc(site.Worktrees, needs) {
 		g.clone.deleteBranch(g.lock, site, g.Branch, site.Tip(g.Branch))
 	}
 }

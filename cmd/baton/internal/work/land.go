@@ -32,8 +32,9 @@ type Landed struct {
 	// Already means that Into had all of the branch before.
 	Already bool `json:"already,omitempty"`
 	Removal
-	// Pushed is the remote that has been given the branch.
+	// Pushed is the remote that has been given the branch, and PushedAs its name there.
 	Pushed   string   `json:"pushed,omitempty"`
+	PushedAs string   `json:"pushed_as,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
 	// Cleared has a sentence for each other worktree that was removed on the way.
 	Cleared []string `json:"-"`
@@ -67,6 +68,12 @@ func (c *Clone) land(ctx context.Context, req LandRequest) (Landed, error) {
 		return Landed{}, err
 	}
 	req.Into = res.Into
+	var pushTo string
+	if req.Remote && !res.Already {
+		if pushTo, err = c.nameOnRemote(ctx, site, res); err != nil {
+			return res, err
+		}
+	}
 	if req.DryRun && worktreeOf(site.Worktrees, res.Branch).Root == "" {
 		return res, nil
 	}
@@ -78,23 +85,24 @@ func (c *Clone) land(ctx context.Context, req LandRequest) (Landed, error) {
 	if p.Task == "" && !req.DryRun { // so that a later command removes a worktree that a kill has left
 		err = p.Save()
 	}
-	left, statusErr := p.Uncommitted()
-	switch err = cmp.Or(err, statusErr); {
+	_, uncommitted := p.checkCommitted()
+	switch {
 	case err != nil:
 	case p.git.branch() != p.Branch:
 		err = refusal(board.Busy, "%s is not on %s now; finish the rebase there, or switch back", p.Root, p.Branch)
-	case left != nil && !req.Force:
-		err = uncommitted(p.Root, left)
+	case uncommitted != nil && (!req.Force || !errors.Is(uncommitted, ErrNotReady)):
+		err = uncommitted
 	case req.DryRun:
 		return res, nil
 	case res.Already:
-	case left != nil:
+	case uncommitted != nil:
 		res, err = c.landCopy(ctx, site, res.Branch, req.Target)
 	default:
 		res, err = p.Land(ctx, req.Target)
 	}
-	if err == nil && req.Remote && !res.Already {
-		res.Pushed, err = remoteOf(site), c.push(ctx, remoteOf(site), res)
+	if err == nil && pushTo != "" {
+		res.Pushed, res.PushedAs = remoteOf(site), pushTo
+		err = c.push(ctx, res)
 	}
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		err = p.noteFailure(ctx, res, failure)
@@ -117,6 +125,13 @@ func (c *Clone) planLanding(ctx context.Context, site board.Site, req LandReques
 	} else if !site.HasBranch(res.Into) && site.Tip(res.Into) != "" {
 		return res, refusal(board.Invalid, "%s is not a local branch; for a pull request, add --pr and leave out the remote's name", res.Into)
 	}
+	if res.Into == DefaultRunBranch && !site.HasBranch(res.Into) && !req.DryRun { // it has landed while this task waited
+		if _, err := c.git.run("branch", "--no-track", res.Into, cmp.Or(site.Tip(site.Default), site.Tip(site.Upstream))); err != nil {
+			return res, err
+		} else if site, err = c.Site(ctx); err != nil {
+			return res, err
+		}
+	}
 	req.Into = res.Into
 	if res.base, err = c.baseFor(site, req.Target); err != nil {
 		return res, err
@@ -136,7 +151,7 @@ func (c *Clone) planLanding(ctx context.Context, site board.Site, req LandReques
 		return res, notReady(landing.Obstacles...)
 	}
 	if req.DryRun {
-		if _, conflicts, err := c.git.mergedTree(res.base.Commit, landing.Tip); err != nil || conflicts != nil {
+		if _, conflicts, err := c.mergeOnto(res.base.Commit, landing); err != nil || conflicts != nil {
 			return res, cmp.Or(err, refusal(board.Conflict, "%s conflicts with %s in %s", res.Branch, res.base.Name, phrase.Some(conflicts)))
 		}
 	}
@@ -202,7 +217,7 @@ func (c *Clone) branchNamed(ctx context.Context, site board.Site, name string) (
 		return "", refusal(board.NotFound, "the work on %s is on %s, and on no local branch; run `git switch %s` first", task.ID, task.Branch, phrase.ShellWord(task.Fetched))
 	case task.Branch != "":
 		return task.Branch, nil
-	case task.Landed != nil && task.Landed():
+	case isLanded(task.Item):
 		return "", refusal(board.NotFound, "%s has landed already", task.ID)
 	}
 	return "", refusal(board.NotFound, "no branch has work on %s; `baton work %[1]s` begins it", phrase.ShellWord(task.ID))
@@ -241,5 +256,5 @@ func (p *Place) noteFailure(ctx context.Context, res Landed, failure *Failure) e
 	if _, err := p.Note(ctx, board.UpdateRequest{ID: task.ID, Once: true}, p.Branch+" could not land: ", failure); err != nil {
 		return refusal(board.Conflict, "%s. No note could be left: %v", text, err)
 	}
-	return refusal(board.Conflict, "%s. Nothing has changed but for a note on %s. To mend it, run `git merge %s` on that branch, and land it again", text, task.ID, phrase.ShellWord(res.base.Name))
+	return refusal(board.Conflict, "%s. Nothing has changed but for a note on %s. Mend it on that branch, where `git merge %s` brings in what it has to fit", text, task.ID, phrase.ShellWord(res.base.Name))
 }

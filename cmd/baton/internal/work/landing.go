@@ -80,8 +80,8 @@ func (l *landing) try(ctx context.Context) (err error) {
 	if err := l.review(ctx); err != nil || l.Fork == l.Tip { // as after a kill that came just after the last step
 		return err
 	}
-	if left, err := l.Uncommitted(); err != nil || left != nil {
-		return cmp.Or(err, uncommitted(l.Root, left))
+	if l.warnings, err = l.checkCommitted(); err != nil {
+		return err
 	}
 	if err := l.updateAndCheck(ctx); err != nil {
 		return err
@@ -121,16 +121,13 @@ func (l *landing) review(ctx context.Context) (err error) {
 	if l.Landing, err = l.Board.Landing(ctx, l.Call, l.Branch, l.base.Commit); err != nil || l.Force {
 		return err
 	}
-	if l.Provided != nil {
+	if len(l.Provided) > 0 {
 		out, err := l.git.run("log", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", l.Fork+".."+l.Tip)
 		if err != nil {
 			return err
 		}
-		added := slices.Sorted(slices.Values(names(out)))
-		for _, path := range l.Provided {
-			if _, found := slices.BinarySearch(added, path); found {
-				l.Obstacles = append(l.Obstacles, "a commit has added "+path+", which the setup command had put there")
-			}
+		if added := slices.DeleteFunc(names(out), func(path string) bool { return !l.isProvided(path) }); len(added) > 0 {
+			l.Obstacles = append(l.Obstacles, "a commit has added "+phrase.Some(added)+", which the setup command had put there")
 		}
 	}
 	return notReady(l.Obstacles...)
@@ -146,10 +143,6 @@ func notReady(obstacles ...string) error {
 		obstacles = append(obstacles[:most:most], strconv.Itoa(more)+" more should not land either")
 	}
 	return marked{refusal(board.Conflict, "%s", strings.Join(obstacles, "; and ")), ErrNotReady}
-}
-
-func uncommitted(root string, files []string) error {
-	return notReady(root + " has uncommitted work: " + phrase.Some(files))
 }
 
 // updateAndCheck puts the branch back as it was if it fails, unless someone has committed there meanwhile.
@@ -182,7 +175,7 @@ func (l *landing) update(ctx context.Context) error {
 	if oldest := strings.Fields(line[len(line)-1]); len(oldest) > 1 && oldest[1] == l.base.Commit || l.Remote && l.Fork == l.base.Commit {
 		return nil
 	}
-	tree, conflicts, err := l.git.mergedTree(l.base.Commit, l.Tip)
+	tree, conflicts, err := l.clone.mergeOnto(l.base.Commit, l.Landing)
 	if err != nil || conflicts != nil {
 		return cmp.Or[error](err, &Failure{Reason: "it conflicts with " + l.base.Name + " in " + phrase.Some(conflicts)})
 	}
@@ -265,7 +258,7 @@ func (l *landing) check(ctx context.Context) error {
 	if failure, ok := errors.AsType[*Failure](failed); ok {
 		failure.Reason += " on top of " + l.base.Name
 	}
-	if err = cmp.Or(l.disown(nil, false), failed, err); err != nil {
+	if err = cmp.Or(l.disown(nil), failed, err); err != nil {
 		return err
 	} else if verified.Unclean != "" {
 		return &Failure{Reason: "the checks passed, but " + verified.Unclean}

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // A worktree's uncommitted files are somebody's work, unless the setup command or the checks put them there.
@@ -25,11 +27,17 @@ type change struct {
 	mark string
 }
 
-// changes has the uncommitted files by path. Ignored files are not among them.
+// isNew reports whether HEAD lacks the file.
+func (c change) isNew() bool { return strings.ContainsAny(c.code[:1], "?!A") || c.code == " A" }
+
+// changes has the uncommitted files by path.
 type changes map[string]change
 
-func (p *Place) changes() (changes, error) {
-	out, err := p.git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+// withIgnored has the changes list what git ignores too, which may be whole folders.
+const withIgnored = "--ignored=matching"
+
+func (p *Place) changes(flags ...string) (changes, error) {
+	out, err := p.git.run(append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none"}, flags...)...)
 	found := changes{}
 	for _, entry := range names(out) {
 		path, c := entry[len("XY "):], change{code: entry[:len("XY")], mark: "gone"}
@@ -41,45 +49,97 @@ func (p *Place) changes() (changes, error) {
 	return found, err
 }
 
-// work returns those of some changes that are somebody's work.
-func (p *Place) work(all changes) changes {
-	left := maps.Clone(all)
-	for _, path := range p.Provided {
-		if c := left[path]; c.code == "??" || strings.HasPrefix(c.code, "A") {
-			delete(left, path)
+// since returns marks, with those of the changes that an earlier look did not have.
+func (all changes) since(before changes, marks map[string]string) map[string]string {
+	now := map[string]string{}
+	maps.Copy(now, marks)
+	for path, c := range all {
+		if _, wasThere := before[path]; !wasThere {
+			now[path] = c.mark
 		}
 	}
-	maps.DeleteFunc(left, func(path string, c change) bool { return p.Litter[path] == c.mark })
+	return now
+}
+
+// isProvided reports whether the setup command has added or changed a file.
+func (p *Place) isProvided(file string) bool {
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if p.Provided[folder+"/"] != "" {
+			return true
+		}
+	}
+	return p.Provided[file] != ""
+}
+
+// work returns those of some changes that are somebody's work. A file that the setup command has added never
+// is, since such files are often secrets. One that it has only changed is, once someone has changed it further.
+func (p *Place) work(all changes) changes {
+	left := maps.Clone(all)
+	maps.DeleteFunc(left, func(path string, c change) bool {
+		return p.Litter[path] == c.mark || p.Provided[path] == c.mark || c.isNew() && p.isProvided(path)
+	})
 	return left
 }
 
-// Uncommitted lists the files that are somebody's work, and are not committed.
-func (p *Place) Uncommitted() ([]string, error) {
-	all, err := p.changes()
-	return slices.Sorted(maps.Keys(p.work(all))), err
-}
-
-// disown records that what has changed since before is nobody's work. The setup command's new files stay so,
-// whoever changes them, because they are often secrets.
-func (p *Place) disown(before changes, bySetup bool) error {
+// disown records that what has changed since before is litter.
+func (p *Place) disown(before changes) error {
 	after, err := p.changes()
 	if err != nil {
 		return err
 	}
-	p.Litter = maps.Clone(p.Litter)
-	for path, c := range p.work(after) {
-		switch _, wasThere := before[path]; {
-		case wasThere:
-		case bySetup && c.code == "??":
-			p.Provided = append(p.Provided, path)
-		case p.Litter == nil:
-			p.Litter = map[string]string{path: c.mark}
-		default:
-			p.Litter[path] = c.mark
-		}
-	}
+	p.Litter = p.work(after).since(before, p.Litter)
 	return p.Save()
 }
+
+// checkCommitted refuses a worktree that has work which a landing would leave behind. It returns a warning for
+// the files from the setup command that have been changed since.
+func (p *Place) checkCommitted() (warnings []string, err error) {
+	all, err := p.changes()
+	if err != nil {
+		return nil, err
+	}
+	var obstacles, mixed, changed []string
+	left := p.work(all)
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		if _, isWork := left[path]; isWork && p.isProvided(path) {
+			mixed = append(mixed, path)
+		} else if mark := p.Provided[path]; mark != "" && mark != all[path].mark {
+			changed = append(changed, path)
+		}
+	}
+	if len(left) > 0 {
+		obstacles = append(obstacles, p.Root+" has uncommitted work: "+phrase.Some(slices.Sorted(maps.Keys(left))))
+	}
+	if mixed != nil {
+		obstacles = append(obstacles, "the setup command had changed "+phrase.Some(mixed)+" too, so commit only what belongs, with `git add -p`")
+	}
+	if p.ours && p.hasStash() {
+		obstacles = append(obstacles, "work on "+p.Branch+" is in a stash; apply it with `git stash pop`, or drop it")
+	}
+	if p.hasSubmoduleCommits() {
+		obstacles = append(obstacles, "a submodule in "+p.Root+" has commits that are not pushed")
+	}
+	if changed != nil {
+		warnings = append(warnings, "the changes to "+phrase.Some(changed)+" do not land, because the setup command had put that there")
+	}
+	return warnings, notReady(obstacles...)
+}
+
+func (p *Place) hasStash() bool {
+	out, _ := p.git.run("stash", "list", "--format=%gs") // what git cannot list is not found
+	return strings.Contains(out, "n "+p.Branch+": ")     // as in "On" and "WIP on"
+}
+
+// hasSubmoduleCommits reports whether a linked worktree's own copy of a submodule has commits that no remote has.
+func (p *Place) hasSubmoduleCommits() bool {
+	if !p.isLinked() || !exists(filepath.Join(p.Board.GitDir(), "modules")) {
+		return false
+	}
+	own, err := p.git.run("submodule", "foreach", "--quiet", "--recursive", "git rev-list -1 HEAD --branches --not --remotes")
+	return err != nil || own != ""
+}
+
+func (p *Place) isLinked() bool { return exists(filepath.Join(p.Board.GitDir(), "gitdir")) }
 
 // Lend changes a file of the worktree for a while, which is nobody's work. takeBack makes it as it was, unless
 // someone has changed it further.
@@ -102,7 +162,7 @@ func (p *Place) Lend(file string, change func(old []byte) ([]byte, error)) (take
 		}
 	}
 	if err = cmp.Or(err, statusErr); err == nil {
-		err = cmp.Or(root.MkdirAll(filepath.Dir(file), 0o777), root.WriteFile(file, lent, 0o666), p.disown(before, false))
+		err = cmp.Or(root.MkdirAll(filepath.Dir(file), 0o777), root.WriteFile(file, lent, 0o666), p.disown(before))
 	}
 	if err != nil {
 		takeBack()
@@ -133,6 +193,7 @@ func (p *Place) CommitLeftovers(ctx context.Context, task *schema.Task) (err err
 func (p *Place) commitOnce(ctx context.Context, task *schema.Task) error {
 	all, err := p.changes()
 	left := p.work(all)
+	maps.DeleteFunc(left, func(path string, _ change) bool { return p.isProvided(path) })
 	if err != nil || len(left) == 0 {
 		return err
 	}

@@ -180,22 +180,25 @@ const setupLimit = 30 * time.Minute
 
 // Prepare runs the setup command in a worktree that Baton has made, unless it has passed there before.
 func (p *Place) Prepare(ctx context.Context, site board.Site, output io.Writer) error {
-	if p.SetUp || !p.ours {
+	if !p.SetUp.IsZero() || !p.ours {
 		return nil
 	}
 	if site.Setup == "" {
-		p.SetUp = true
+		p.SetUp = time.Now()
 		return p.Save()
 	}
 	// No agent of a run starts before the setup has passed, so what is there is from a setup that was killed.
 	var before changes
 	if p.Run == "" {
 		var err error
-		if before, err = p.changes(); err != nil {
+		if before, err = p.changes(withIgnored); err != nil {
 			return err
 		}
 	}
 	err := p.runScript(ctx, "the setup command", site.Setup, setupLimit, output)
-	p.SetUp = err == nil
-	return cmp.Or(p.disown(before, true), err)
+	after, statusErr := p.changes(withIgnored)
+	if p.Provided = after.since(before, p.Provided); cmp.Or(err, statusErr) == nil {
+		p.SetUp = time.Now() // which is compared with the times of files
+	}
+	return cmp.Or(statusErr, p.Save(), err)
 }

@@ -27,12 +27,27 @@ func (c *Clone) attended(ctx context.Context, stdin, program string, args ...str
 	return strings.TrimSpace(string(out)), nil
 }
 
-// push gives the remote the commit that was checked, and never forces it.
-func (c *Clone) push(ctx context.Context, remote string, res Landed) error {
-	if _, err := c.attended(ctx, "", "git", "push", "--quiet", "--", remote, res.Commit+":"+heads+res.Branch); err != nil {
+// nameOnRemote is the name under which a branch can be pushed without force. That is its own, unless the remote
+// still has an earlier branch of that name, which has landed.
+func (c *Clone) nameOnRemote(ctx context.Context, site board.Site, res Landed) (string, error) {
+	for name, n := res.Branch, 2; ; name, n = fmt.Sprint(res.Branch, "-", n), n+1 {
+		theirs := remoteOf(site) + "/" + name
+		if site.Tip(theirs) == "" || c.git.contains(site.Tip(res.Branch), site.Tip(theirs)) {
+			return name, nil
+		}
+		landing, err := c.Board.Landing(ctx, c.Call, theirs, res.base.Commit)
+		if err != nil || !c.hasLanded(landing.Tip, res.base.Commit, landing.Tasks) {
+			return "", cmp.Or(err, refusal(board.Conflict, "%s has commits that %s lacks, and a push is never forced; run `git merge %s` on that branch first", theirs, res.Branch, phrase.ShellWord(theirs)))
+		}
+	}
+}
+
+// push gives the remote the commit that was checked.
+func (c *Clone) push(ctx context.Context, res Landed) error {
+	if _, err := c.attended(ctx, "", "git", "push", "--quiet", "--", res.Pushed, res.Commit+":"+heads+res.PushedAs); err != nil {
 		return fmt.Errorf("the checks have passed, but %s was not pushed: %w", res.Branch, err)
 	}
-	_, _ = c.git.run("branch", "--quiet", "--set-upstream-to="+remote+"/"+res.Branch, "--", res.Branch) // a clone need not track every branch
+	_, _ = c.git.run("branch", "--quiet", "--set-upstream-to="+res.Pushed+"/"+res.PushedAs, "--", res.Branch) // a clone need not track every branch
 	return nil
 }
 
@@ -54,7 +69,7 @@ func (c *Clone) OpenPullRequest(ctx context.Context, res Landed, body string) (p
 	}
 	closes, warnings := c.closingLines(ctx, res.Tasks)
 	body, pr.Warnings = body+closes, warnings
-	out, err := c.attended(ctx, "", "gh", "pr", "list", "--head="+res.Branch, "--state=open", "--json=url,isCrossRepository")
+	out, err := c.attended(ctx, "", "gh", "pr", "list", "--head="+res.PushedAs, "--state=open", "--json=url,isCrossRepository")
 	if err != nil {
 		return pr, err
 	}
@@ -76,7 +91,7 @@ func (c *Clone) OpenPullRequest(ctx context.Context, res Landed, body string) (p
 	if err != nil {
 		return pr, err
 	}
-	pr.URL, err = c.attended(ctx, body, "gh", "pr", "create", "--head="+res.Branch, "--base="+res.Into, "--title="+title, "--body-file", "-")
+	pr.URL, err = c.attended(ctx, body, "gh", "pr", "create", "--head="+res.PushedAs, "--base="+res.Into, "--title="+title, "--body-file", "-")
 	return pr, err
 }
 

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"baton/gitstore/board"
-	"baton/schema"
 	"baton/schema/phrase"
 )
 
@@ -60,26 +62,35 @@ func (p *Place) Discard(ctx context.Context) error {
 
 // whyKeep ends a sentence about what would be lost with the worktree, or is "".
 func (p *Place) whyKeep() string {
-	if !exists(filepath.Join(p.Board.GitDir(), "gitdir")) || p.Root == p.clone.git.dir {
+	if !p.isLinked() || p.Root == p.clone.git.dir {
 		return "it is checked out in " + p.Root
-	}
-	switch left, err := p.Uncommitted(); {
-	case err != nil:
+	} else if _, err := p.checkCommitted(); err != nil {
 		return err.Error()
-	case left != nil:
-		return p.Root + " has uncommitted work: " + phrase.Some(left)
+	}
+	trees, _ := p.Board.Worktrees() // which the landing has read
+	if i := slices.IndexFunc(trees, func(w board.Worktree) bool { return w.Root != p.Root && isBelow(p.Root, w.Root) }); i >= 0 {
+		return "another worktree lies within its own: " + trees[i].Root
 	}
 	if !p.ours {
-		if ignored, err := p.git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"); err != nil || ignored != "" {
-			return "Baton did not make " + p.Root + ", which has ignored files: " + phrase.Some(names(ignored))
+		if ignored, err := p.changes(withIgnored); err != nil || len(ignored) > 0 {
+			return "Baton did not make " + p.Root + ", which has ignored files: " + phrase.Some(slices.Sorted(maps.Keys(ignored)))
 		}
 	}
-	if exists(filepath.Join(p.Board.GitDir(), "modules")) {
-		if own, err := p.git.run("submodule", "foreach", "--quiet", "--recursive", "git rev-list -1 HEAD --branches --not --remotes"); err != nil || own != "" {
-			return "a submodule in " + p.Root + " has commits that are not pushed"
+	out, err := p.git.run("ls-files", "-z", "-v")
+	if err != nil {
+		return err.Error()
+	}
+	for _, entry := range names(out) {
+		if tag, path, _ := strings.Cut(entry, " "); tag != "H" && changedSince(filepath.Join(p.Root, path), p.SetUp) {
+			return "its worktree has a file that git has been told not to look at: " + filepath.Join(p.Root, path)
 		}
 	}
 	return ""
+}
+
+func changedSince(path string, since time.Time) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.ModTime().After(since)
 }
 
 // deleteBranch reports whether a branch was still at tip, and so has been deleted.
@@ -92,24 +103,6 @@ func (c *Clone) deleteBranch(held lock, site board.Site, branch, tip string) boo
 		_, _ = g.run("config", "--remove-section", "branch."+branch) // which fails if it has no upstream
 	}
 	return true
-}
-
-// hasLanded reports whether onto has all that a branch with that tip has changed, notes too. After a squash that
-// is so if merging the branch changes nothing. Since later commits may have changed the same lines, each that
-// changed the files of its tasks is tried too.
-func (c *Clone) hasLanded(tip, onto string, tasks []board.Item) bool {
-	if c.git.contains(onto, tip) {
-		return true
-	}
-	if len(tasks) == 0 || slices.ContainsFunc(tasks, func(t board.Item) bool { return t.Landed == nil || !t.Landed() }) {
-		return false
-	}
-	out, _ := c.git.run("rev-list", "--max-count=20", onto, "^"+tip, "--", tasks[len(tasks)-1].File) // without them, onto is still tried
-	return slices.ContainsFunc(append(strings.Fields(out), onto), func(commit string) bool {
-		merged, _, _ := c.git.mergedTree(commit, tip) // what cannot be merged has not landed
-		tree, err := c.git.run("rev-parse", commit+"^{tree}")
-		return err == nil && merged == tree
-	})
 }
 
 // ClearLanded removes Baton's own worktrees, with their branches, whose work the default branch has got in some
@@ -143,7 +136,7 @@ func (c *Clone) ClearLanded(ctx context.Context, except string) (said []string) 
 // isOnDefault reports whether the task of one of Baton's worktrees has landed, and all else on its branch.
 func (c *Clone) isOnDefault(ctx context.Context, site board.Site, w board.Worktree) bool {
 	d, err := c.Board.Get(ctx, c.Call, w.Workplace.Task)
-	if err != nil || d.Item.Status != schema.Done || d.Item.Landed == nil || !d.Item.Landed() {
+	if err != nil || !isLanded(d.Item) {
 		return false
 	}
 	return slices.ContainsFunc(phrase.Names([]string{site.Upstream, site.Default}), func(onto string) bool {
