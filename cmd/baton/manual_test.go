@@ -18,13 +18,15 @@ import (
 type manualPage struct {
 	links, anchors []string
 	scripts        []string // the commands of each sh or console block
+	sessions       []string // the console blocks, whole
 }
 
 // readManual returns the pages by path.
 func readManual(t *testing.T) map[string]*manualPage {
 	paths, _ := filepath.Glob("../../docs/*.md")
+	guides, _ := filepath.Glob("../../docs/guides/*.md")
 	pages := map[string]*manualPage{}
-	for _, path := range append(paths, "../../README.md") {
+	for _, path := range slices.Concat(paths, guides, []string{"../../README.md"}) {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -50,6 +52,9 @@ func parseManualPage(source []byte) *manualPage {
 			page.anchors = append(page.anchors, anchorOf(n.Source()[0].Str(source)))
 		case *ast.CodeBlock:
 			language, _ := n.Language(source)
+			if language == "console" {
+				page.sessions = append(page.sessions, n.Value.Str(source))
+			}
 			if script := commandsOf(language, n.Value.Str(source)); script != "" {
 				page.scripts = append(page.scripts, script)
 			}

@@ -34,7 +34,7 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	world, ran := exampleWorld(t), 0
 	for path, page := range readManual(t) {
 		for i, script := range page.scripts {
-			if script = runnable(script); !strings.Contains(script, "baton ") || path == teamsPage {
+			if script = runnable(script); !strings.Contains(script, "baton ") || filepath.Base(filepath.Dir(path)) == "guides" {
 				continue
 			}
 			ran++

@@ -11,7 +11,21 @@ import (
 	"baton/gitstore/gittest"
 )
 
-const teamsPage = "../../docs/teams.md"
+// strictTeam goes from init to a merged pull request, with every commit made by Baton.
+const strictTeam = `baton init --signoff
+key=$(baton add "Rotate the signing key" --priority high)
+baton add "Retire the old key" --depends-on "$key"
+baton propose plan
+git push -u origin plan
+gh pr merge
+git pull --ff-only
+git branch -D plan
+
+baton run --max-tasks 1 -- sh -c 'echo // changed >>auth.go; baton done "$BATON_TASK"'
+git push -u origin baton/run
+gh pr merge
+git pull --ff-only
+`
 
 // strictHost takes no push to main, and no commit that lacks a conventional subject or its author's sign-off.
 const strictHost = `#!/bin/sh
@@ -45,9 +59,7 @@ func TestATeamGetsFromInitToAMergedPullRequest(t *testing.T) {
 		t.Fatal(err)
 	}
 	clone := host.Clone()
-	script := strings.Join(readManual(t)[teamsPage].scripts, "")
-	script = strings.ReplaceAll(script, "$EDITOR ", "echo // changed >>")
-	t.Logf("%s", runShell(t, clone.Dir, "HOST='"+host.Dir+"'\n"+gh+script))
+	t.Logf("%s", runShell(t, clone.Dir, "HOST='"+host.Dir+"'\n"+gh+strictTeam))
 
 	if got := string(runShell(t, clone.Dir, "baton list --all")); !regexp.MustCompile(`\A\w+\tdone\thigh\tRotate.*\n\w+\topen\t.*\tRetire.*\n\z`).MatchString(got) {
 		t.Errorf("the board is:\n%s", got)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,8 +18,9 @@ var mention = regexp.MustCompile("(?m)(?:^[ \t]*|`|\\$ |\\$\\(|<\\(|\\| |cmd/)ba
 // This covers what cannot be run: commands in prose, with placeholders, or that start a server.
 func TestTheManualNamesOnlyRealCommandsAndFlags(t *testing.T) {
 	pages, _ := filepath.Glob("../../../../docs/*.md")
+	guides, _ := filepath.Glob("../../../../docs/guides/*.md")
 	count := 0
-	for _, page := range append(pages, "../../../../README.md") {
+	for _, page := range slices.Concat(pages, guides, []string{"../../../../README.md"}) {
 		text, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)
@@ -55,6 +57,9 @@ func checkMention(line string) error {
 	cmd.InitDefaultHelpFlag()
 	cmd.InitDefaultVersionFlag()
 	for _, word := range rest {
+		if word == "--" {
+			break
+		}
 		name, _, _ := strings.Cut(strings.TrimLeft(word, "-"), "=")
 		if name == "" || word[0] != '-' {
 			continue

@@ -44,7 +44,11 @@ func (c *Change) examine(e view.Entry, task *schema.Task) (evidence, error) {
 		ev.lacks("its work is on "+branch+", which has code that this checkout lacks", c.howToFinishOn(branch)+" (if that work was given up, "+afresh+")")
 	}
 	if unmet := c.DescribeUnmet(shown); unmet != "" { // 2
-		ev.lacks(unmet, "tick with met those that hold")
+		argument := "met"
+		if c.Command {
+			argument = "--met"
+		}
+		ev.lacks(unmet, "tick with "+argument+" those that hold")
 	}
 	checks, err := c.Snap.Checks() // 3
 	if checks == nil {
