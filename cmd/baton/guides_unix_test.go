@@ -67,7 +67,7 @@ type reader struct {
 var (
 	shownID = regexp.MustCompile(`\b(?:[a-z]\d){2}[a-z]\d[a-z]{2}\b`)
 	// varying are the other things that differ each time: hashes, times, durations, and what a guide leaves out.
-	varying = regexp.MustCompile(`\b[0-9a-f]{7,8}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|(?:today|yesterday) \d\d:\d\d|\b[\d.]+m?s\b|…`)
+	varying = regexp.MustCompile(`\b[0-9a-f]{7,40}\b|\d{4}-\d\d-\d\dT[\d:.]+Z|(?:today|yesterday) \d\d:\d\d|\b[\d.]+m?s\b|…`)
 	redrawn = regexp.MustCompile(`\r\x1b\[(\d+)A\x1b\[J`)
 )
 
@@ -77,7 +77,7 @@ func (r *reader) run(command string) (printed string, err error) {
 	cmd.Dir = r.dir
 	cmd.Env = append(os.Environ(), "HOME="+r.home, "GIT_CONFIG_GLOBAL="+r.home+"/.gitconfig", "PATH="+r.home+"/bin:"+os.Getenv("PATH"), "NO_COLOR=1", "TERM=xterm")
 	if !strings.Contains(command, "$(baton") { // whose output goes to a pipe
-		cmd.Env = append(cmd.Env, "BATON_FORCE_TTY=200")
+		cmd.Env = append(cmd.Env, "BATON_FORCE_TTY=100")
 	}
 	out, err := cmd.CombinedOutput()
 	dir, dirErr := os.ReadFile(r.home + "/.dir")

@@ -73,6 +73,8 @@ func anchorOf(heading string) string {
 func commandsOf(language, block string) (script string) {
 	if language == "sh" {
 		return block
+	} else if language != "console" {
+		return ""
 	}
 	for line := range strings.Lines(block) {
 		if command, typed := strings.CutPrefix(line, "$ "); typed {

@@ -132,10 +132,10 @@ func runRun(ctx context.Context, a *app, c *work.Clone, opts run.Options) error 
 		return exitStatus(exitCode(refused.Code))
 	case err != nil:
 		return exitStatus(exitFailure)
-	case s.Begun == 0 && !s.Failed:
-		return exitStatus(exitNotFound)
 	case len(s.Waiting) > 0 || s.Stopped != "":
 		return exitStatus(exitConflict)
+	case s.Begun == 0:
+		return exitStatus(exitNotFound)
 	}
 	return nil
 }
@@ -197,7 +197,7 @@ func (a *app) printSummary(s run.Summary) {
 	if s.Stopped != "" {
 		a.out.Block("", terminal.Red.Of("The run has stopped: "+s.Stopped))
 	} else if s.Left != "" {
-		a.out.Block("", terminal.Plain.Of(strings.ToUpper(s.Left[:1])+s.Left[1:]+"."))
+		a.out.Block("", terminal.Plain.Of("For the agents, "+s.Left+"."))
 	}
 	spent := "It took " + s.Took.Round(time.Second/10).String()
 	if s.Tokens > 0 {

@@ -54,8 +54,6 @@ type Summary struct {
 	Waiting []Outcome `json:"waiting"`
 	// Begun counts the tasks that were worked on.
 	Begun int `json:"begun"`
-	// Failed means that the run could not even begin one that was ready.
-	Failed bool `json:"-"`
 	// Left says why no further task is ready, and Stopped why the run has ended before that.
 	Left    string `json:"left,omitempty"`
 	Stopped string `json:"stopped,omitempty"`
@@ -84,9 +82,10 @@ func (r *run) sumUp(ctx context.Context) {
 		return
 	}
 	s.Default, s.ToLand = site.Default, r.Into != site.Default && r.gathering.HasWork(site)
-	roots, ids := map[string]string{}, slices.Clone(r.begun)
+	trees, ids := map[string]board.Worktree{}, slices.Clone(r.begun)
 	for _, w := range r.worktrees(site) {
-		if roots[w.Workplace.Task] = w.Root; !slices.Contains(ids, w.Workplace.Task) {
+		trees[w.Workplace.Task] = w
+		if !slices.Contains(ids, w.Workplace.Task) {
 			ids = append(ids, w.Workplace.Task)
 		}
 	}
@@ -95,31 +94,30 @@ func (r *run) sumUp(ctx context.Context) {
 		if last.attempted || last.kind == Gathered {
 			s.Begun++
 		}
-		s.Failed = s.Failed || last.kind == Failed
-		if last.kind == Gathered && roots[id] == "" {
+		if trees[id].Root == "" && last.kind != Failed { // it is gathered, or is no longer this run's
 			continue
 		}
 		d, err := r.clone.Board.Get(ctx, r.clone.Call, id)
 		if err != nil {
 			continue
 		}
-		out := Outcome{ID: id, Title: d.Item.Title, Worktree: roots[id]}
-		if out.Why = whyWaits(d.Item); out.Why == "" && (last.kind == Waiting || last.kind == Failed) && (roots[id] != "" || last.task.SameMove(d.Item.State)) {
+		out := Outcome{ID: id, Title: d.Item.Title, Worktree: trees[id].Root}
+		if out.Why = whyWaits(d.Item); out.Why == "" && (last.kind == Waiting || last.kind == Failed) && (trees[id].Root != "" || last.task.SameMove(d.Item.State)) {
 			out.Why = last.err.Error()
 		}
 		if out.Why != "" {
-			out.Cure = r.cureFor(d.Item, out.Worktree)
+			out.Cure = r.cureFor(d.Item, trees[id])
 			s.Waiting = append(s.Waiting, out)
 		}
 	}
 }
 
 // cureFor says what a person can do about a task that waits.
-func (r *run) cureFor(it board.Item, worktree string) string {
+func (r *run) cureFor(it board.Item, w board.Worktree) string {
 	id := phrase.ShellWord(it.ID)
 	switch {
 	case it.Deleted != nil || it.Resolution != "":
-		return fmt.Sprintf("Reopen or restore it to have it done. To accept this: git worktree remove %s", phrase.ShellWord(worktree))
+		return fmt.Sprintf("Reopen or restore it to have it done. To accept this and keep its notes: baton land %s --into %s", phrase.ShellWord(w.Branch), phrase.ShellWord(r.Into))
 	case it.Status == schema.Blocked:
 		return "To answer, and have the next run go on: baton reopen " + id + " --note TEXT"
 	case it.Achieved() && it.Review() == nil:

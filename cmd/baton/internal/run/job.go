@@ -115,7 +115,7 @@ var errIdle = errors.New("nothing was done")
 //  1. A finish is checked and gathered, unless it should not land.
 //  2. A task that was blocked, cancelled or deleted waits for a person.
 //  3. One that someone else has taken or finished is theirs.
-//  4. One that was handed back and now waits for other tasks is taken again when it is ready.
+//  4. One that has come to wait for other tasks, as for parts that its agent has filed, is taken again when it is ready.
 //  5. In any other case the attempt has failed. So has it if the checks fail or the work conflicts.
 func (j *job) work(ctx context.Context) (Kind, error) {
 	var failure *work.Failure
@@ -152,7 +152,7 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 				return Waiting, err
 			}
 			continue
-		case it.Status == schema.Open && !j.isReady(ctx): // 4
+		case !it.Achieved() && (j.attempted || j.resumed) && j.mustWait(ctx): // 4
 			return Returned, errors.New("it is not ready any more")
 		}
 		if failure != nil { // 5
@@ -184,10 +184,14 @@ func (j *job) holds(it board.Item) bool {
 	return it.Held() && it.Owner == j.place.Agent && (it.Elsewhere == nil || j.site.HasBranch(it.Elsewhere.String()))
 }
 
-// isReady asks on the run's branch, since an agent may have reset the task's own.
-func (j *job) isReady(ctx context.Context) bool {
+// mustWait asks on the run's branch, since an agent may have reset the task's own.
+func (j *job) mustWait(ctx context.Context) bool {
 	offers, err := j.clone.Board.Offer(ctx, j.clone.Call, board.OfferRequest{From: j.Into, ID: j.task.ID, For: cmp.Or(j.clone.Call.Agent, agentPrefix)})
-	return err == nil && offers.Tasks[0].Ready()
+	if err != nil { // the next step says what is wrong
+		return false
+	}
+	it := offers.Tasks[0]
+	return it.Deferred || len(it.WaitsFor()) > 0 || it.Status == schema.Open && !it.Ready()
 }
 
 // whyWaits is "" unless a task's state asks for a person.
@@ -269,7 +273,7 @@ func (j *job) leave(ctx context.Context) {
 		return
 	}
 	req, untouched := j.update(schema.Open, it), p.New && !j.worked && p.Failures == 0
-	if j.kind == Returned && !untouched {
+	if errors.Is(j.err, context.Canceled) && !untouched {
 		req.Note = "The run was interrupted. What had been done is on " + p.Branch + "."
 	}
 	res, err := p.Board.Update(ctx, p.Call, req)

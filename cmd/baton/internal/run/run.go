@@ -17,6 +17,7 @@ import (
 	"baton/cmd/baton/internal/work"
 	"baton/gitstore/board"
 	"baton/schema"
+	"baton/schema/phrase"
 )
 
 // Options says what a run is to do.
@@ -206,6 +207,7 @@ func (r *run) plans(ctx context.Context, site board.Site, most int) (plans []wor
 	for _, offer := range offers.Tasks {
 		if !work.IsBranchOf(cmp.Or(offer.Fetched, offer.Branch), offer.ID) {
 			if offer.Kept && offer.Branch != r.Into { // and that branch is somebody's own
+				offers.Why = fmt.Sprintf("%s was sent back to %s; go on there with `baton work %s`, or give that branch as --into", offer.ID, offer.Branch, phrase.ShellWord(offer.ID))
 				continue
 			}
 			offer.Branch, offer.Fetched = "", ""
@@ -223,7 +225,7 @@ func (r *run) mayBegin(t *schema.Task) bool {
 	last, known := r.last[t.ID]
 	// A state that the job has set may have gone with its branch, so the one that it got counts too.
 	isAs := func(seen *schema.Task) bool { return seen.SameMove(t.State) && len(seen.Unmet()) == len(t.Unmet()) }
-	isGivenUp := known && last.kind != Idle && (isAs(last.task) || isAs(last.offered))
+	isGivenUp := known && last.kind != Idle && last.kind != Returned && (isAs(last.task) || isAs(last.offered))
 	return !isActive && !isGivenUp && (!r.isFull() || slices.Contains(r.begun, t.ID))
 }
 

@@ -102,7 +102,8 @@ type Base struct {
 	Name, Commit string
 }
 
-// BaseOf returns a branch, or the remote's copy of it where that contains it. "" is the default branch.
+// BaseOf returns a branch, or the remote's copy of it where that contains it. "" is the default branch. Each clone
+// has a [DefaultRunBranch] of its own, so the remote's is somebody else's.
 func (c *Clone) BaseOf(site board.Site, branch string) (Base, error) {
 	branch = cmp.Or(branch, site.Default)
 	pushed := remoteOf(site) + "/" + branch
@@ -111,12 +112,36 @@ func (c *Clone) BaseOf(site board.Site, branch string) (Base, error) {
 	}
 	local, remote := site.Tip(branch), site.Tip(pushed)
 	switch {
-	case remote != "" && remote != local && (local == "" || c.git.contains(remote, local)):
+	case remote != "" && remote != local && branch != DefaultRunBranch && (local == "" || c.git.contains(remote, local)):
 		return Base{pushed, remote}, nil
 	case local == "":
 		return Base{}, refusal(board.NotFound, "there is no branch %q", phrase.Clip(branch, 80))
 	}
 	return Base{branch, local}, nil
+}
+
+// hasParted reports whether the default branch and its upstream each have commits that the other lacks.
+func (c *Clone) hasParted(site board.Site) bool {
+	local, remote := site.Tip(site.Default), site.Tip(site.Upstream)
+	return local != "" && remote != "" && !c.git.contains(local, remote) && !c.git.contains(remote, local)
+}
+
+// partedWarning says what follows from that.
+func partedWarning(site board.Site) string {
+	return fmt.Sprintf("%s has commits that %s lacks, and they are left out, because %[2]s has some of its own; pull them there", site.Upstream, site.Default)
+}
+
+// startOf is [Clone.BaseOf] for new work. Tasks that were filed on the default branch do not keep that from starting
+// on the remote's latest code, since every branch is offered those.
+func (c *Clone) startOf(site board.Site, branch string) (base Base, warning string, err error) {
+	if base, err = c.BaseOf(site, branch); err != nil || base.Name != site.Default || !c.hasParted(site) {
+		return base, "", err
+	}
+	out, err := c.git.run("diff", "--name-only", "-z", "--no-renames", site.Tip(site.Upstream)+"..."+base.Commit)
+	if err != nil || slices.ContainsFunc(names(out), func(path string) bool { return !strings.HasPrefix(path, ".tasks/") }) {
+		return base, partedWarning(site), nil
+	}
+	return Base{site.Upstream, site.Tip(site.Upstream)}, "", nil
 }
 
 // worktreeOf returns the worktree that has a branch. Its Root is "" if none has.

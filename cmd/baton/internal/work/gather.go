@@ -17,6 +17,8 @@ type Gathering struct {
 
 	clone *Clone
 	lock  lock
+	// bare is the branch's last commit of which it is known that nothing had been gathered by then.
+	bare string
 }
 
 // Gather reserves a branch for a run.
@@ -31,7 +33,7 @@ func (c *Clone) Gather(ctx context.Context, branch string) (*Gathering, error) {
 	if errors.Is(err, ErrInUse) {
 		return nil, refusal(board.Conflict, "another run is gathering work on %s, or it is being landed; wait for that, or give --into another branch", branch)
 	}
-	return &Gathering{branch, c, held}, err
+	return &Gathering{Branch: branch, clone: c, lock: held}, err
 }
 
 // Update gives the branch all that the default branch has. It is made anew if it does not exist or has landed.
@@ -42,37 +44,48 @@ func (g *Gathering) Update(ctx context.Context) error {
 		return err
 	}
 	defer turn.release()
-	for err = errMoved; errors.Is(err, errMoved); {
-		err = g.update(ctx, turn)
+	site, err := g.clone.Site(ctx)
+	// Where the two have parted, the upstream has what teammates have landed, and the local branch the newest tasks.
+	for _, from := range phrase.Names([]string{site.Upstream, site.Default}) {
+		for err = errMoved; errors.Is(err, errMoved); {
+			err = g.takeIn(ctx, turn, from)
+		}
+		if err != nil {
+			break
+		}
 	}
 	return err
 }
 
-func (g *Gathering) update(ctx context.Context, turn lock) error {
+// takeIn gives the branch all that another has.
+func (g *Gathering) takeIn(ctx context.Context, turn lock, from string) error {
 	c := g.clone
 	site, err := c.Site(ctx)
 	if err != nil {
 		return err
 	}
-	base, err := c.BaseOf(site, "")
-	old := site.Tip(g.Branch)
+	base, old := Base{from, site.Tip(from)}, site.Tip(g.Branch)
 	switch {
-	case err != nil:
-		return err
 	case old != "" && !site.HasBranch(g.Branch):
 		return refusal(board.Invalid, "%s is not a local branch; give --into a name without the remote's", g.Branch)
-	case g.Branch == site.Default || old != "" && (site.IsLongLived(g.Branch) || c.git.contains(old, base.Commit)):
+	case base.Commit == "" || g.Branch == site.Default || old != "" && (site.IsLongLived(g.Branch) || c.git.contains(old, base.Commit)):
 		return nil
 	}
 	next := base.Commit
-	if old == "" && g.Branch != DefaultRunBranch { // which each machine has its own of
+	if old == "" && g.Branch != DefaultRunBranch { // which each clone has its own of
 		next = cmp.Or(site.Tip(remoteOf(site)+"/"+g.Branch), next)
 	} else if old != "" {
 		if next, err = g.withBase(ctx, site, base); err != nil {
 			return err
 		}
 	}
-	return c.move(ctx, turn, g.Branch, old, next, "baton run: up to date with "+base.Name)
+	if err := c.move(ctx, turn, g.Branch, old, next, "baton run: up to date with "+base.Name); err != nil {
+		return err
+	}
+	if next == base.Commit || old != "" && old == g.bare {
+		g.bare = next
+	}
+	return nil
 }
 
 // withBase returns a commit that has both the branch and base. That is base itself if the branch has landed,
@@ -111,8 +124,9 @@ func (g *Gathering) ClearGathered(ctx context.Context, site board.Site) {
 
 // HasWork reports whether the branch has anything that the default branch lacks.
 func (g *Gathering) HasWork(site board.Site) bool {
-	base, err := g.clone.BaseOf(site, "")
-	return err == nil && site.HasBranch(g.Branch) && !g.clone.git.contains(base.Commit, site.Tip(g.Branch))
+	tip := site.Tip(g.Branch)
+	has := func(branch string) bool { return site.Tip(branch) != "" && g.clone.git.contains(site.Tip(branch), tip) }
+	return site.HasBranch(g.Branch) && tip != g.bare && !has(site.Default) && !has(site.Upstream)
 }
 
 // Close frees the branch. The usual one is deleted if nothing has been gathered on it, and nothing waits to be.

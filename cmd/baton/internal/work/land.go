@@ -107,6 +107,9 @@ func (c *Clone) land(ctx context.Context, req LandRequest) (Landed, error) {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		err = p.noteFailure(ctx, res, failure)
 	}
+	if err == nil && !req.Remote && res.base.Name == site.Default && c.hasParted(site) && !c.git.contains(cmp.Or(res.Commit, res.base.Commit), site.Tip(site.Upstream)) {
+		res.Warnings = append(res.Warnings, partedWarning(site))
+	}
 	if err == nil && (!req.Remote || res.Already) {
 		res.Removal = p.Remove(ctx, res.Into, cmp.Or(res.Commit, site.Tip(res.Branch)))
 	} else if p.ours && p.Task == "" {
@@ -163,7 +166,7 @@ func (c *Clone) checkScope(site board.Site, name string, to Target, res Landed, 
 	if place := worktreeOf(site.Worktrees, res.Branch).Workplace; place != nil && place.From != "" && !to.Force && to.Into == site.Default {
 		from := cmp.Or(place.Run, place.From)
 		shared, _ := c.git.run("merge-base", landing.Tip, cmp.Or(site.Tip(from), landing.Fork)) // which fails if they share nothing
-		if from != site.Default && from != site.Upstream && shared != "" && !c.git.contains(res.base.Commit, shared) {
+		if from != site.Default && from != site.Upstream && shared != "" && !c.hasLanded(shared, res.base.Commit, landedOf(landing.Tasks)) {
 			return notReady(fmt.Sprintf("%s was started from %s, whose work would land with it; land that first, or add --into %s", res.Branch, from, phrase.ShellWord(from)))
 		}
 	}

@@ -40,7 +40,7 @@ type Place struct {
 func (c *Clone) Enter(ctx context.Context, branch, start string, patience time.Duration) (_ *Place, err error) {
 	p := &Place{clone: c, Call: c.Call}
 	if p.lock, err = c.lock(ctx, heads+branch, patience); errors.Is(err, ErrInUse) {
-		return nil, marked{refusal(board.Busy, "%s is in use by a run, a landing, or a program that one of them has started", branch), err}
+		return nil, marked{refusal(board.Busy, "%s is in use by a run, a landing, or a program that one of them has started; wait for that, or stop it with Ctrl-C", branch), err}
 	} else if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 
 	"baton/gitstore/board"
@@ -27,17 +28,27 @@ func (c *Clone) attended(ctx context.Context, stdin, program string, args ...str
 	return strings.TrimSpace(string(out)), nil
 }
 
-// nameOnRemote is the name under which a branch can be pushed without force. That is its own, unless the remote
-// still has an earlier branch of that name, which has landed.
+// nameOnRemote is the name under which a branch can be pushed without force. That is the one it was last pushed
+// under, or else its own, unless the remote has another branch of that name: a teammate's, or one that has landed.
 func (c *Clone) nameOnRemote(ctx context.Context, site board.Site, res Landed) (string, error) {
-	for name, n := res.Branch, 2; ; name, n = fmt.Sprint(res.Branch, "-", n), n+1 {
+	tip, name := site.Tip(res.Branch), res.Branch
+	if last, _ := c.git.run("config", "branch."+res.Branch+".merge"); strings.HasPrefix(last, heads+res.Branch+"-") { // which fails if it has none
+		name = strings.TrimPrefix(last, heads)
+	}
+	for n := 2; ; name, n = fmt.Sprint(res.Branch, "-", n), n+1 {
 		theirs := remoteOf(site) + "/" + name
-		if site.Tip(theirs) == "" || c.git.contains(site.Tip(res.Branch), site.Tip(theirs)) {
+		if site.Tip(theirs) == "" || c.git.contains(tip, site.Tip(theirs)) {
 			return name, nil
 		}
 		landing, err := c.Board.Landing(ctx, c.Call, theirs, res.base.Commit)
-		if err != nil || !c.hasLanded(landing.Tip, res.base.Commit, landing.Tasks) {
-			return "", cmp.Or(err, refusal(board.Conflict, "%s has commits that %s lacks, and a push is never forced; run `git merge %s` on that branch first", theirs, res.Branch, phrase.ShellWord(theirs)))
+		if err != nil {
+			return "", err
+		}
+		isOurs := slices.ContainsFunc(landing.Tasks, func(t board.Item) bool {
+			return !isLanded(t) && slices.ContainsFunc(res.Tasks, func(own board.Item) bool { return own.ID == t.ID })
+		})
+		if isOurs || len(landing.Tasks) == 0 {
+			return "", refusal(board.Conflict, "%s has commits that %s lacks, and a push is never forced; run `git merge %s` on that branch first", theirs, res.Branch, phrase.ShellWord(theirs))
 		}
 	}
 }

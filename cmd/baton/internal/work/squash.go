@@ -29,19 +29,26 @@ func (c *Clone) hasLanded(tip, onto string, tasks []board.Item) bool {
 
 func isLanded(t board.Item) bool { return t.Landed != nil && t.Landed() }
 
+func landedOf(tasks []board.Item) []board.Item {
+	return slices.DeleteFunc(slices.Clone(tasks), func(t board.Item) bool { return !isLanded(t) })
+}
+
 // mergeOnto is [git.mergedTree] for a branch whose earlier part may have been squashed onto base. That part would
 // conflict with what has been built on it since, so it counts as merged.
 func (c *Clone) mergeOnto(base string, branch board.Landing) (tree string, conflicts []string, err error) {
 	tree, conflicts, err = c.git.mergedTree(base, branch.Tip)
-	landed := slices.DeleteFunc(slices.Clone(branch.Tasks), func(t board.Item) bool { return !isLanded(t) })
+	landed := landedOf(branch.Tasks)
 	if conflicts == nil || len(landed) == 0 {
 		return tree, conflicts, err
 	}
-	part, err := c.git.run("rev-list", "--max-count=1", branch.Tip, "--", landed[len(landed)-1].File)
-	if err != nil || part == "" || !c.hasLanded(part, base, landed) {
+	// The part ends with a change to the file of its last task, though a note may have come since.
+	out, err := c.git.run("rev-list", "--max-count=10", branch.Tip, "--", landed[len(landed)-1].File)
+	ends := strings.Fields(out)
+	i := slices.IndexFunc(ends, func(end string) bool { return c.hasLanded(end, base, landed) })
+	if i < 0 {
 		return "", conflicts, err
 	}
-	standIn, err := c.git.run("commit-tree", "-p", base, "-p", part, "-m", "What has been squashed", base+"^{tree}")
+	standIn, err := c.git.run("commit-tree", "-p", base, "-p", ends[i], "-m", "What has been squashed", base+"^{tree}")
 	if err != nil {
 		return "", nil, err
 	}

@@ -53,7 +53,16 @@ func (c *Clone) Work(ctx context.Context, req Request) (res Begun, err error) {
 	}
 	var missed []string // by a hair, to others who asked at the same time
 	for {
-		site, plan, err := c.choose(ctx, req, missed)
+		site, err := c.Site(ctx)
+		if err != nil {
+			return res, err
+		}
+		base, stale, err := c.startOf(site, req.From)
+		if err != nil {
+			return res, err
+		}
+		warnings = phrase.Names(append(warnings, stale))
+		plan, err := c.choose(ctx, site, base, req, missed)
 		if err != nil {
 			return res, err
 		}
@@ -77,30 +86,23 @@ func (c *Clone) Work(ctx context.Context, req Request) (res Begun, err error) {
 	}
 }
 
-func (c *Clone) choose(ctx context.Context, req Request, missed []string) (site board.Site, plan Plan, err error) {
-	if site, err = c.Site(ctx); err != nil {
-		return site, plan, err
-	}
-	base, err := c.BaseOf(site, req.From)
-	if err != nil {
-		return site, plan, err
-	}
+func (c *Clone) choose(ctx context.Context, site board.Site, base Base, req Request, missed []string) (Plan, error) {
 	offers, err := c.Board.Offer(ctx, c.Call, board.OfferRequest{From: base.Name, ID: req.ID, Labels: req.Labels})
 	if err != nil {
-		return site, plan, err
+		return Plan{}, err
 	}
 	i := slices.IndexFunc(offers.Tasks, func(o board.Offer) bool { return !slices.Contains(missed, o.ID) })
 	if i < 0 {
-		return site, plan, refusal(board.NotFound, "%s", cmp.Or(offers.Why, "no task is ready: others have just taken the last"))
+		return Plan{}, refusal(board.NotFound, "%s", cmp.Or(offers.Why, "no task is ready: others have just taken the last"))
 	}
 	if task := offers.Tasks[i]; task.Status == schema.Done {
 		where := ""
 		if root := worktreeOf(site.Worktrees, task.Branch).Root; task.Branch != "" && root != "" {
 			where = ", in " + root
 		}
-		return site, plan, refusal(board.Conflict, "%s is %s%s; to work on it again, first run `baton reopen %s --note WHY`", task.ID, cmp.Or(task.Resolution, "done"), where, phrase.ShellWord(task.ID))
+		return Plan{}, refusal(board.Conflict, "%s is %s%s; to work on it again, first run `baton reopen %s --note WHY`", task.ID, cmp.Or(task.Resolution, "done"), where, phrase.ShellWord(task.ID))
 	}
-	return site, c.Plan(site, offers.Tasks[i], base), nil
+	return c.Plan(site, offers.Tasks[i], base), nil
 }
 
 // Program returns the whole path of a program, so that it is found from another folder too.
