@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"time"
 
@@ -48,7 +49,9 @@ func (b *Board) agentOf(call Call) (name string, agent live.Agent) {
 // listed once, until there is a new note.
 func (b *Board) Remind(ctx context.Context, call Call) ([]Item, error) {
 	_, agent := b.agentOf(call)
-	call.Worktree = cmp.Or(call.Worktree, agent.Chosen) // where it has said that it works
+	if _, err := os.Stat(agent.Chosen); err == nil { // where it has said that it works, unless that has since been landed
+		call.Worktree = cmp.Or(call.Worktree, agent.Chosen)
+	}
 	s, v, err := b.look(ctx, call, access.Read)
 	if err != nil {
 		return nil, err

@@ -140,6 +140,9 @@ func (t *Task) addNotes() {
 		}
 		t.addNotesOf(h.Name, h.Copy, base)
 	}
+	if b := t.Bearer; b != nil { // first, since the branches that are stacked on it have its notes too
+		t.addNotesOf(b.Name, b.Copy, b.Base)
+	}
 	for _, h := range t.Others {
 		t.addNotesOf(h.Name, h.Copy, h.Base)
 	}

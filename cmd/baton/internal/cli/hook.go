@@ -87,11 +87,12 @@ func (a *app) greet(ctx context.Context, client clients.Client, in clients.HookI
 	}
 	call := a.call()
 	call.Conversation, call.Directory = in.Conversation(), in.Dir
+	unsaved := b.BeginConversation(call) // first, so that the context shows a resumed conversation's holds as its own
 	res, err := b.Recall(ctx, call, board.RecallRequest{})
 	if err != nil {
 		return none, err
 	}
-	return client.AtStart(in, res.Text), b.BeginConversation(call)
+	return client.AtStart(in, res.Text), unsaved
 }
 
 func (a *app) remind(ctx context.Context, client clients.Client, in clients.HookInput) (none clients.HookOutput, err error) {

@@ -249,7 +249,7 @@ func (r *run) take(rep report) {
 	delete(r.active, id)
 	rep.idles, rep.attempted = rep.idles+r.last[id].idles, rep.attempted || r.last[id].attempted
 	r.last[id] = rep
-	r.summary.Usage.Add(rep.spent)
+	r.summary.Add(rep.spent)
 	if rep.worked {
 		r.pause = backoff{hasWorked: true}
 	}
