@@ -14,7 +14,9 @@ type Detail struct {
 	Dependents   []Item
 	Children     []Item
 	// Commits, from Trace, are its code commits, newest first.
-	Commits  []CodeCommit
+	Commits []CodeCommit
+	// Strays are the commits of no task that would land with it, if it is in review and Trace was asked for them.
+	Strays   []CodeCommit
 	Warnings []string
 	// MergeAdvice ends a sentence about a dependency that has landed, and that this checkout lacks. It may be "".
 	MergeAdvice string

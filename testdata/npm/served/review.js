@@ -1,6 +1,6 @@
 // Reviewing, and what must survive others' changes. Run by TestReviewInChromium.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { test } from 'node:test';
@@ -40,9 +40,11 @@ inPage('a merge that is typed by hand is saved', async (page) => {
   const merged = (await field(page, 'description').inputValue()).replace('three, mine', 'three, both');
   await field(page, 'description').fill(merged);
   assert.ok(await button(page, 'Use theirs').first().isDisabled());
+  assert.ok(await button(page, 'Save').isDisabled(), 'the second clash is still open');
+  await button(page, 'Use theirs').last().click();
   await button(page, 'Save').click();
   await closed(page);
-  assert.equal((await get(id)).description, 'one, mine\ntwo\nthree, both\nfour\nfive, mine\nsix\nseven, theirs');
+  assert.equal((await get(id)).description, 'one, mine\ntwo\nthree, both\nfour\nfive, theirs\nsix\nseven, theirs');
 });
 
 inPage('a drop does not undo a finish that came during the drag', async (page) => {
@@ -98,6 +100,7 @@ inPage('work in review is read, and sent back', async (page) => {
   git('add', 'huge.txt');
   commit('old.sql', 'select 1;\n', 'Speed it up\n\nBecause it was slow.');
   await tool('task_update', { task_id: id, status: 'done', met: [1, 2] });
+  commit('late.txt', 'late\n', 'An afterthought');
   git('switch', '-q', 'main');
 
   await page.goto('/');
@@ -107,6 +110,7 @@ inPage('work in review is read, and sent back', async (page) => {
   await card(page, 'open', next).click();
   await page.locator('.graph').getByRole('link', { name: /In review Reviewed/ }).click();
   await page.getByText('baton land ada').waitFor();
+  await page.locator('.commits').getByText('An afterthought').waitFor();
   await page.locator('summary').getByText('Speed it up').click();
   await page.getByText('Because it was slow.').waitFor();
   await page.locator('summary').getByText('old.sql').click();
@@ -115,13 +119,57 @@ inPage('work in review is read, and sent back', async (page) => {
   await page.locator('summary').getByText('huge.txt').click();
   await page.getByText(/lacks its last [\d,]+ lines/).waitFor();
 
-  await button(page, 'Send back').click();
+  await button(page, 'In progress').click();
   await page.getByLabel('What must change?').fill('Too large');
   await page.locator('dialog').getByLabel('It is small').check();
   await button(page.locator('dialog'), 'Send back').click();
   await page.locator('.notice.reason').getByText('Too large').waitFor();
   const { criteria, sent_back: sentBack } = await get(id);
   assert.deepEqual([criteria.map((c) => c.met), sentBack], [[true, false], true]);
+});
+
+async function beginSendingBack(page, branch) {
+  const id = await add(`On ${branch}`);
+  git('switch', '-qc', branch);
+  await tool('task_update', { task_id: id, status: 'done' });
+  git('switch', '-q', 'main');
+  await page.goto(`/task/${id}`);
+  await button(page, 'Send back').click();
+  await page.getByLabel('What must change?').fill('The name');
+  return id;
+}
+
+inPage('sending back asks again if the work has landed meanwhile', async (page) => {
+  const id = await beginSendingBack(page, 'lands');
+  git('merge', '-q', 'lands');
+  await button(page.locator('dialog'), 'Send back').click();
+  await page.getByText('though it has landed').waitFor();
+  assert.equal((await get(id)).status, 'completed');
+  await button(page, 'Reopen').click();
+  await closed(page);
+  assert.equal((await get(id)).notes.at(-1).text, 'The name');
+});
+
+inPage('a remark for a task that has moved meanwhile can be saved as a note', async (page) => {
+  const id = await beginSendingBack(page, 'moves');
+  git('switch', '-q', 'moves');
+  await tool('task_update', { task_id: id, status: 'in_progress' });
+  await button(page.locator('dialog'), 'Send back').click();
+  await button(page, 'Add as a note').click();
+  await closed(page);
+  const { status, notes } = await get(id);
+  git('switch', '-q', 'main');
+  assert.deepEqual([status, notes.at(-1).text], ['in_progress', 'The name']);
+});
+
+inPage('a note keeps its box and the focus when its task is deleted', async (page) => {
+  const id = await add('Deleted under my hands');
+  await page.goto(`/task/${id}`);
+  await page.getByLabel('Add a note').fill('hello ');
+  execFileSync(process.env.BATON, ['rm', id], { cwd: repo });
+  await page.getByText('In the trash').waitFor();
+  await page.keyboard.type('r then more');
+  assert.equal(await page.getByLabel('Add a note').inputValue(), 'hello r then more');
 });
 
 inPage('a run’s workers are shown, with their logs', async (page) => {
@@ -180,7 +228,7 @@ inPage('after a deletion the next card has the focus, and the trash has the late
   await card(page, 'open', first).waitFor({ state: 'detached' });
   await page.goto('/trash');
   await row(page, first).waitFor();
-  assert.deepEqual(await page.locator('.row .name').allInnerTexts(), ['Bin one', 'Bin three', 'Bin two']);
+  assert.deepEqual((await page.locator('.row .name').allInnerTexts()).slice(0, 3), ['Bin one', 'Bin three', 'Bin two']);
 });
 
 inPage('a mistyped address leads back to the board', async (page) => {

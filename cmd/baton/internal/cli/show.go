@@ -28,7 +28,7 @@ baton show r7c2m9qd --json`,
 		Args:              argsAsInUse,
 		ValidArgsFunction: firstArg(a.completeIDs("all")),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			d, err := ask(cmd.Context(), a, (*board.Board).Trace, board.TraceRequest{ID: args[0], Patch: patch})
+			d, err := ask(cmd.Context(), a, (*board.Board).Trace, board.TraceRequest{ID: args[0], Patch: patch, Strays: true})
 			if err != nil {
 				return a.orMemory(cmd.Context(), err, args[0], a.showMemory)
 			}
@@ -38,9 +38,10 @@ baton show r7c2m9qd --json`,
 					Dependents []string           `json:"dependents,omitempty"`
 					Children   []string           `json:"children,omitempty"`
 					Commits    []board.CodeCommit `json:"commits,omitempty"`
+					Strays     []board.CodeCommit `json:"other_commits,omitempty"`
 					Logs       []string           `json:"logs,omitempty"`
 					Warnings   []string           `json:"warnings,omitempty"`
-				}{wire.IDs(d.Dependents), wire.IDs(d.Children), d.Commits, logs, d.Warnings}})
+				}{wire.IDs(d.Dependents), wire.IDs(d.Children), d.Commits, d.Strays, logs, d.Warnings}})
 			}
 			a.printDetail(d)
 			a.printLogs(logs)
@@ -84,6 +85,7 @@ func (a *app) printDetail(d board.Detail) {
 	a.printRelated("Needed by", d.Dependents)
 	a.printNotes("Notes", it.Notes)
 	a.printCommits("Commits", d.Commits)
+	a.printCommits("Commits of no task, which would land with it", d.Strays)
 }
 
 func (a *app) printFields(it board.Item) {

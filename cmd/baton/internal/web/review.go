@@ -10,8 +10,10 @@ import (
 // What a task's page shows of the work that has been done for it.
 
 type commitList struct {
-	Commits []board.CodeCommit `json:"commits,omitempty"`
-	Total   int                `json:"total"`
+	Commits     []board.CodeCommit `json:"commits,omitempty"`
+	Total       int                `json:"total"`
+	Strays      []board.CodeCommit `json:"strays,omitempty"`
+	TotalStrays int                `json:"total_strays"`
 }
 
 // commits lists a task's latest commits.
@@ -19,8 +21,8 @@ func (s *Server) commits(r *request) (commitList, error) {
 	if err := r.read(); err != nil {
 		return commitList{}, err
 	}
-	d, err := s.board.Trace(r.Context(), r.call, board.TraceRequest{ID: r.PathValue("id"), IfWorkedOn: true})
-	return commitList{d.Commits[:min(len(d.Commits), maxLimit)], len(d.Commits)}, err
+	d, err := s.board.Trace(r.Context(), r.call, board.TraceRequest{ID: r.PathValue("id"), IfWorkedOn: true, Strays: true})
+	return commitList{d.Commits[:min(len(d.Commits), maxLimit)], len(d.Commits), d.Strays[:min(len(d.Strays), maxLimit)], len(d.Strays)}, err
 }
 
 type commitPage struct {

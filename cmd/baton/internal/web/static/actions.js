@@ -34,9 +34,18 @@ export function move(card, status) {
   if (status === 'done' && card.review) toast('It is done, and waits to land. Its page has the command for that.');
   if (!status || isIn(card, status) || card.deleted) return;
   const key = newKey();
-  const change = (fields) => confirming((overrides) => update(card.id, { status, base: stateOf(card), ...fields, ...overrides }, key)).then(toastWarnings);
-  const askFirst = { blocked: block, cancelled: cancel, open: card.review && sendBack }[status];
+  const change = (fields) => confirming((overrides) => update(card.id, { status, base: stateOf(card), ...fields, ...overrides }, key))
+    .catch((error) => noteInstead(card, fields?.note, error)).then(toastWarnings);
+  // A move would drop the ticks and the proof of work in review, and its agent would not be told why.
+  const askFirst = status === 'cancelled' ? cancel : card.review ? sendBack : status === 'blocked' && block;
   return once(card, () => (askFirst ? askFirst(card, change) : change()));
+}
+
+// noteInstead offers to save what was typed for a move, if that was refused because the task has moved meanwhile.
+async function noteInstead(card, note, error) {
+  if (error.code !== 'version_conflict' || !note) throw error;
+  const wanted = await ask({ title: 'Add your text as a note?', text: `Nothing was changed, because ${error.message.replace(/;[^;]*$/, '')}.`, confirm: 'Add as a note' });
+  return wanted ? confirming((overrides) => update(card.id, { note, ...overrides })) : null;
 }
 
 const block = (card, change) =>
@@ -61,16 +70,22 @@ async function sendBack(card, change) {
     extra: boxes.length && h('fieldset.criteria', {},
       h('legend', {}, 'Which criteria have failed? If you choose none, all are unticked.'),
       boxes.map((box, i) => h('label', {}, box, h('bdi', {}, task.criteria[i].text)))),
-    // The numbers count in base, and its state is the one that the reviewer saw.
-    submit: (note) => change({ note, unmet: failed(), base: { ...task, ...stateOf(card) } }),
+    async submit(note) {
+      const { card: now } = await readTask(card.id, { notes: '0' });
+      const hasLanded = now.status === 'done' && !now.review && !now.resolution;
+      if (hasLanded && !await ask({ title: 'Reopen it, though it has landed?', text: 'This work has landed meanwhile, and its code stays there.', confirm: 'Reopen' })) return null;
+      // The numbers count in base, and its state is the one that the reviewer saw.
+      return change({ status: 'open', note, unmet: failed(), base: { ...task, ...stateOf(card) } });
+    },
   });
 }
 
 export function askWhere(card) {
   const choice = (status, label) => h('button', { 'aria-label': label, onclick: () => { dialog.close(); move(card, status); } }, dot(status), label);
+  const choices = card.review ? { open: 'Send back' } : statuses;
   const dialog = openDialog('Move to',
     h('p', { dir: 'auto' }, card.title),
-    h('div.choices', {}, Object.entries(statuses).map(([status, label]) => !isIn(card, status) && choice(status, status === 'open' && card.review ? 'Send back' : label))),
+    h('div.choices', {}, Object.entries(choices).map(([status, label]) => !isIn(card, status) && choice(status, label))),
     h('footer', {}, h('button', { onclick: () => dialog.close() }, 'Cancel')));
 }
 

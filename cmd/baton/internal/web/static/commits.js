@@ -7,17 +7,21 @@ import { ago, count } from './format.js';
 const [fewFiles, fewLines] = [12, 800];
 
 export function commitsPanel(id) {
-  const list = h('div');
-  const element = h('section.commits', { hidden: true }, h('h2', {}, 'Commits'), list);
+  const element = h('section.commits', { hidden: true });
   const rows = new Map(); // kept, so that an open diff stays open
   const row = (c) => rows.get(c.commit) ?? rows.set(c.commit, commitRow(c)).get(c.commit);
+  const list = (title, commits, total) => total && [
+    h('h2', {}, title),
+    commits.map(row),
+    total > commits.length && h('p.muted', {}, `And ${count(total - commits.length, 'older commit')}, which baton show lists.`),
+  ];
 
   // Walking history may be slow, so it does not hold up the page.
   let running;
   function follow() {
-    running ??= read(`task/${encodeURIComponent(id)}/commits`).then(({ commits = [], total }) => {
-      fill(list, commits.map(row), total > commits.length && h('p.muted', {}, `And ${count(total - commits.length, 'older commit')}, which baton show lists.`));
-      element.hidden = !commits.length;
+    running ??= read(`task/${encodeURIComponent(id)}/commits`).then(({ commits = [], total, strays = [], total_strays: totalStrays }) => {
+      fill(element, list('Commits', commits, total), list('Commits of no task, which would land with it', strays, totalStrays));
+      element.hidden = !total && !totalStrays;
     }, () => {}).finally(() => { running = null; }); // the page itself says if the server is gone
   }
   return { element, follow };

@@ -36,5 +36,7 @@ export function composer({ draft, label, button, send, before }) {
       keepFocus();
     },
   }, input, h('footer', {}, before, submit));
-  return { element, input, submit };
+  // A box must not vanish while it is engaged, or what is typed next would act as shortcuts.
+  const isEngaged = () => Boolean(input.value) || document.activeElement === input;
+  return { element, input, submit, isEngaged };
 }

@@ -5,7 +5,7 @@ import { fields, setText, textOf } from './fields.js';
 import { ago } from './format.js';
 
 // conflictPanel merges what can be merged of the fields in collisions, and shows both sides of the rest. It calls
-// settled once each clash has had a side chosen, or its field has been changed by hand.
+// settled once each clash has had a side chosen, or its lines have been changed by hand.
 export async function conflictPanel(inputs, collisions, base, newer, settled) {
   const open = new Set();
   const settle = (...pieces) => {
@@ -31,25 +31,44 @@ export async function conflictPanel(inputs, collisions, base, newer, settled) {
 // rowsOf puts the merge into a field, with the user's side of each clash, and returns a row for each of those.
 function rowsOf(field, input, pieces, settle) {
   const chosen = new Map();
-  let composed;
-  const compose = () => setText(input, composed = pieces.flatMap((piece) => chosen.get(piece) ?? piece.lines ?? []).join('\n'));
-  const cell = (piece, lines, whose) => {
-    const onclick = (event) => {
-      chosen.set(piece, lines ?? []);
-      compose();
-      for (const button of event.target.closest('tr').querySelectorAll('button')) button.ariaPressed = String(button === event.target);
-      settle(piece);
-    };
-    return h('td', {}, h('pre', { dir: 'auto', tabindex: 0 }, lines?.join('\n') || '(empty)'), h('button', { type: 'button', 'aria-pressed': 'false', onclick }, `Use ${whose}`));
-  };
-  const rows = pieces.filter((piece) => piece.clash).map((piece) =>
-    h('tr', {}, h('th', { scope: 'row' }, field.label), cell(piece, piece.other, 'theirs'), cell(piece, piece.lines, 'mine')));
-  compose();
-  // Choosing a side would now wipe what has been typed.
-  input.addEventListener('input', () => {
-    if (!rows[0]?.isConnected) return;
-    for (const button of rows.flatMap((row) => [...row.querySelectorAll('button')])) button.disabled = input.value !== composed;
-    if (input.value !== composed) settle(...pieces);
-  });
+  const shown = (piece) => chosen.get(piece) ?? piece.lines ?? [];
+  const composed = () => pieces.flatMap(shown).join('\n');
+  // around splits the field's text at each place where it has a piece's lines.
+  const around = (piece) => `\n${input.value}\n`.split(`\n${shown(piece).join('\n')}\n`);
+
+  function choose(piece, lines) {
+    const typed = input.value !== composed() && around(piece);
+    const changes = lines !== shown(piece);
+    chosen.set(piece, lines);
+    if (!typed) setText(input, composed());
+    else if (changes) setText(input, [typed[0], ...lines, typed[1]].join('\n').slice(1, -1));
+    settle(piece);
+  }
+
+  function row(piece) {
+    [piece.lines, piece.other] = [piece.lines ?? [], piece.other ?? []];
+    const sides = [[piece.other, 'theirs'], [piece.lines, 'mine']].map(([lines, whose]) => ({
+      lines,
+      button: h('button', { type: 'button', 'aria-pressed': 'false', onclick: () => { choose(piece, lines); update(); } }, `Use ${whose}`),
+    }));
+    // Typing settles a clash only if it changes that clash's lines. A side can be put into a typed text only if
+    // the lines that it replaces stand there once.
+    function update() {
+      const isTyped = input.value !== composed();
+      const places = shown(piece).length ? around(piece).length - 1 : null;
+      for (const { lines, button } of sides) {
+        button.disabled = isTyped && (lines === shown(piece) ? places === 0 : places !== 1);
+        button.ariaPressed = String(!button.disabled && lines === chosen.get(piece));
+      }
+      if (isTyped && places === 0) settle(piece);
+    }
+    const element = h('tr', {}, h('th', { scope: 'row' }, field.label),
+      sides.map(({ lines, button }) => h('td', {}, h('pre', { dir: 'auto', tabindex: 0 }, lines.join('\n') || '(empty)'), button)));
+    input.addEventListener('input', () => element.isConnected && update());
+    return element;
+  }
+
+  const rows = pieces.filter((piece) => piece.clash).map(row);
+  setText(input, composed());
   return rows;
 }

@@ -51,7 +51,7 @@ export function questionRow(first) {
   }
 
   function show(now) {
-    const isEngaged = !isOver && (box.input.value || document.activeElement === box.input);
+    const isEngaged = !isOver && box.isEngaged();
     if (now && (!isEngaged || isSame(asked, now))) [asked, isOver] = [now, false];
     stands = asked === now;
     fill(head, taskLink(asked), h('div.byline', {}, person(asked.owner), ago(asked.since), asked.elsewhere && branch(asked.elsewhere.branch, asked.elsewhere.machine)), textOf(asked));

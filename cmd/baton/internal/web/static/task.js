@@ -19,7 +19,8 @@ export function taskPage(id, back) {
   const [head, body, notes, facts] = [h('header'), h('div'), h('div'), h('dl.facts')];
   const [history, commits, log] = [historyPanel(id), commitsPanel(id), logPanel(id)];
   const note = composer({ draft: `note ${id}`, label: 'Add a note', button: 'Add note', send: (text, key, overrides) => update(id, { note: text, ...overrides }, key) });
-  const content = [head, h('article', {}, body, commits.element, log.element, h('section.notes', {}, h('h2', {}, 'Notes'), notes, note.element)), h('div', {}, facts, history.element)];
+  const notesSection = h('section.notes');
+  const content = [head, h('article', {}, body, commits.element, log.element, notesSection), h('div', {}, facts, history.element)];
   const element = h('div.page.task');
 
   const act = {
@@ -49,7 +50,7 @@ export function taskPage(id, back) {
       data = await readTask(id, { notes: notesShown });
     } catch (error) {
       if (error.code !== 'not_found') throw error;
-      return () => fill(element, h('p.empty', {}, `There is no task ${id} on this branch. `, h('a', { href: '/' }, 'Back to the board')));
+      return () => fill(element, h('p.empty', {}, `There is no task ${id} on this branch. `, h('a', { href: '/' }, 'Back to the board')), note.isEngaged() && note.element);
     }
     history.follow(JSON.stringify([data.task, data.card.deleted, data.card.deletion_id]));
     commits.follow();
@@ -73,8 +74,9 @@ export function taskPage(id, back) {
         older > 0 && h('button.more', { onclick: act.olderNotes }, `Show older (${count(older, 'note')})`),
         data.notes.map((n) => h('div.note', {}, h('div.byline', {}, n.by && person(n.by), ago(n.at), n.branch && h('span', {}, `on ${n.branch}`)), markdown(n.html))));
       fill(facts, factsOf(data, status.branch, working));
-      note.element.hidden = Boolean(card.deleted);
-      notes.parentElement.hidden = Boolean(card.deleted) && !card.notes;
+      note.element.hidden = Boolean(card.deleted) && !note.isEngaged();
+      fill(notesSection, h('h2', {}, 'Notes'), notes, note.element);
+      notesSection.hidden = note.element.hidden && !card.notes;
     };
   }
 
@@ -107,7 +109,8 @@ function heading({ task, card }, act) {
     !gone && (task.reason || task.resolution) && h('div.notice.reason', {},
       h('p', {}, h('b', {}, task.resolution ? 'Cancelled' : card.sent_back ? 'Sent back' : 'Blocked'),
         task.duplicate_of && [' as a duplicate of ', h('a', { href: taskPath(task.duplicate_of) }, task.duplicate_of)]),
-      card.reason_html && markdown(card.reason_html)),
+      card.reason_html && markdown(card.reason_html),
+      card.status === 'blocked' && h('a.button', { href: '/inbox' }, 'Reply and unblock')),
   ];
 }
 
