@@ -197,6 +197,9 @@ func (a *app) printInit(out board.Outcome, planned []registration, req board.Set
 	for _, command := range req.Verify {
 		a.confirm(out.Effect, "A finish needs a pass of", terminal.Line(command), "")
 	}
+	if req.Verify != nil {
+		a.remarkf("  To see, change or remove checks, edit .tasks/config.yaml and commit it.")
+	}
 	if req.Setup != "" {
 		a.confirm(out.Effect, "A new worktree is set up with", terminal.Line(req.Setup), "")
 	}

@@ -211,5 +211,8 @@ func (a *app) printSummary(s run.Summary) {
 		a.out.Printf("To review the tasks: %s\n", terminal.Bold.Of("baton diff "+phrase.ShellWord(s.Default)+".."+into))
 		a.out.Printf("To review the code:  %s\n", terminal.Bold.Of("git diff "+phrase.ShellWord(s.Default)+"..."+into+" -- ':!.tasks'"))
 		a.out.Printf("To land it:          %s\n", terminal.Bold.Of("baton land "+into))
+		if s.Upstream != "" {
+			a.out.Printf("Or, for a pull request: %s\n", terminal.Bold.Of("baton land "+into+" --pr"))
+		}
 	}
 }

@@ -77,11 +77,13 @@ func (a *app) printVerified(res board.Verified) error {
 			return err
 		}
 	case len(res.Checks) == 0:
-		a.out.Printf("There are no checks: the default branch has committed none in .tasks/config.yaml. Add one with `baton init --verify COMMAND`.\n")
+		a.out.Printf("There are no checks: the default branch has committed none in .tasks/config.yaml. Add one with `baton init --verify COMMAND`; on another branch, it counts once that has landed.\n")
 	case res.Recorded:
 		a.out.Printf("%s Tasks can be finished until a file changes.\n", terminal.Green.Of("The checks have passed."))
 	case !failed:
 		a.warn("the checks passed, but that does not count: " + res.Unclean)
+	default:
+		a.out.Printf("%s\n", terminal.Red.Of("The checks have not passed."))
 	}
 	if !a.json {
 		a.warn(res.Warnings...)

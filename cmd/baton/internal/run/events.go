@@ -58,9 +58,11 @@ type Summary struct {
 	Left    string `json:"left,omitempty"`
 	Stopped string `json:"stopped,omitempty"`
 	// ToLand means that Into has work which the default branch lacks.
-	ToLand  bool          `json:"to_land"`
-	Default string        `json:"-"`
-	Took    time.Duration `json:"-"`
+	ToLand bool `json:"to_land"`
+	// Default is the default branch, and Upstream the remote's copy of it, or "".
+	Default  string        `json:"-"`
+	Upstream string        `json:"-"`
+	Took     time.Duration `json:"-"`
 	clients.Usage
 }
 
@@ -81,7 +83,7 @@ func (r *run) sumUp(ctx context.Context) {
 	if err != nil { // which has also ended the run
 		return
 	}
-	s.Default, s.ToLand = site.Default, r.Into != site.Default && r.gathering.HasWork(site)
+	s.Default, s.Upstream, s.ToLand = site.Default, site.Upstream, r.Into != site.Default && r.gathering.HasWork(site)
 	trees, ids := map[string]board.Worktree{}, slices.Clone(r.begun)
 	for _, w := range r.worktrees(site) {
 		trees[w.Workplace.Task] = w

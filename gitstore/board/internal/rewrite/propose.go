@@ -160,7 +160,8 @@ func (p *proposing) refuseCode(commits []history.Commit) error {
 	if err != nil || code == nil && !differs {
 		return err
 	}
-	return answer.Errorf(answer.Conflict, "", "%s also has code that %s lacks, in %s; move that to a branch of its own, or open one pull request for all of it", p.From, p.upstream.Name, phrase.Some(code))
+	return answer.Errorf(answer.Conflict, "", "%s also has code that is not pushed, in %s. To move all of it to a new branch, and open one pull request for that: git switch -c NAME && git branch -f %s %s && baton land --pr",
+		p.From, phrase.Some(code), phrase.ShellWord(p.From), phrase.ShellWord(p.upstream.Name))
 }
 
 // joinProposal takes an open proposal that is named, that the commits build on, or that has partly
