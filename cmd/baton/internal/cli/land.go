@@ -82,7 +82,7 @@ func runLand(ctx context.Context, a *app, req work.LandRequest) error {
 		}{wire.List(wire.IDs(res.Tasks)), pr}})
 	}
 	a.printLanded(res, req, pr)
-	a.warn(res.Warnings...)
+	a.warn(phrase.Names(append(res.Warnings, res.SetAside))...)
 	if res.Worktree == c.Here {
 		a.remarkf("This folder is gone, so run: cd %s", phrase.ShellWord(c.Board.Root()))
 	}

@@ -124,6 +124,8 @@ func (r *run) cureFor(it board.Item, w board.Worktree) string {
 		return "To answer, and have the next run go on: baton reopen " + id + " --note TEXT"
 	case it.Achieved() && it.Review() == nil:
 		return "To have it done again: baton reopen " + id + " --note TEXT"
+	case it.Achieved() && (it.Finish == nil || it.Finish.Verdict != board.VerdictForced && it.Finish.Verdict != board.VerdictCriteriaChanged):
+		return "Mend that, and run again. Or, to send it back: baton reopen " + id + " --note TEXT"
 	case it.Achieved():
 		return fmt.Sprintf("To send it back: baton reopen %s --note TEXT. To accept it: baton land %[1]s --into %s --force", id, phrase.ShellWord(r.Into))
 	}

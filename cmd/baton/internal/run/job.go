@@ -250,11 +250,12 @@ func (j *job) gather(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range landed.Warnings {
+	removal := j.place.Remove(ctx, j.Into, landed.Commit)
+	for _, warning := range phrase.Names(append(landed.Warnings, removal.SetAside)) {
 		j.tell(Warning, warning)
 	}
-	if kept := j.place.Remove(ctx, j.Into, landed.Commit).Kept; kept != "" {
-		j.tell(Warning, "not all was cleared away: "+kept)
+	if removal.Kept != "" {
+		j.tell(Warning, "not all was cleared away: "+removal.Kept)
 	}
 	return nil
 }

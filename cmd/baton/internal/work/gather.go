@@ -100,6 +100,11 @@ func (g *Gathering) withBase(ctx context.Context, site board.Site, base Base) (s
 		return base.Commit, nil
 	}
 	tree, conflicts, err := c.mergeOnto(base.Commit, landing)
+	if conflicts != nil && c.hasParted(site) {
+		if _, between, _ := c.git.mergedTree(site.Tip(site.Default), site.Tip(site.Upstream)); between != nil { // else the advice below holds
+			return "", refusal(board.Conflict, "%s conflicts with %s in %s; pull on %[1]s first", site.Default, site.Upstream, phrase.Some(between))
+		}
+	}
 	if err != nil || conflicts != nil {
 		return "", cmp.Or(err, refusal(board.Conflict, "%s conflicts with %s in %s; merge that into it yourself, with `git switch %s && git merge %s`",
 			g.Branch, base.Name, phrase.Some(conflicts), phrase.ShellWord(g.Branch), phrase.ShellWord(base.Name)))

@@ -127,7 +127,7 @@ func (l *landing) review(ctx context.Context) (err error) {
 			return err
 		}
 		if added := slices.DeleteFunc(names(out), func(path string) bool { return !l.isProvided(path) }); len(added) > 0 {
-			l.Obstacles = append(l.Obstacles, "a commit has added "+phrase.Some(added)+", which the setup command had put there")
+			l.Obstacles = append(l.Obstacles, "a commit has added "+phrase.Some(added)+", which the setup command had put there and which may hold a secret")
 		}
 	}
 	return notReady(l.Obstacles...)
@@ -258,7 +258,9 @@ func (l *landing) check(ctx context.Context) error {
 	if failure, ok := errors.AsType[*Failure](failed); ok {
 		failure.Reason += " on top of " + l.base.Name
 	}
-	if err = cmp.Or(l.disown(nil), failed, err); err != nil {
+	// A check must not change or stage a tracked file, so that is taken for the work of someone who typed meanwhile.
+	isUntracked := func(_ string, c change) bool { return c.code == "??" }
+	if err = cmp.Or(l.disown(isUntracked), failed, err); err != nil {
 		return err
 	} else if verified.Unclean != "" {
 		return &Failure{Reason: "the checks passed, but " + verified.Unclean}

@@ -81,13 +81,15 @@ func (p *Place) work(all changes) changes {
 	return left
 }
 
-// disown records that what has changed since before is litter.
-func (p *Place) disown(before changes) error {
-	after, err := p.changes()
+// disown records that those uncommitted files are litter of which isLitter says so.
+func (p *Place) disown(isLitter func(path string, c change) bool) error {
+	all, err := p.changes()
 	if err != nil {
 		return err
 	}
-	p.Litter = p.work(after).since(before, p.Litter)
+	litter := p.work(all)
+	maps.DeleteFunc(litter, func(path string, c change) bool { return !isLitter(path, c) })
+	p.Litter = litter.since(nil, p.Litter)
 	return p.Save()
 }
 
@@ -108,7 +110,7 @@ func (p *Place) checkCommitted() (warnings []string, err error) {
 		}
 	}
 	if len(left) > 0 {
-		obstacles = append(obstacles, p.Root+" has uncommitted work: "+phrase.Some(slices.Sorted(maps.Keys(left))))
+		obstacles = append(obstacles, p.Root+" has uncommitted work: "+phrase.Some(slices.Sorted(maps.Keys(left)))+", so commit that first")
 	}
 	if mixed != nil {
 		obstacles = append(obstacles, "the setup command had changed "+phrase.Some(mixed)+" too, so commit only what belongs, with `git add -p`")
@@ -143,14 +145,16 @@ func (p *Place) isLinked() bool { return exists(filepath.Join(p.Board.GitDir(), 
 
 // Lend changes a file of the worktree for a while, which is nobody's work. takeBack makes it as it was, unless
 // someone has changed it further.
-func (p *Place) Lend(file string, change func(old []byte) ([]byte, error)) (takeBack func(), err error) {
+func (p *Place) Lend(file string, edit func(old []byte) ([]byte, error)) (takeBack func(), err error) {
 	root, err := os.OpenRoot(p.Root) // a link must not lead the change out of the worktree
 	if err != nil {
 		return nil, err
 	}
 	old, missing := root.ReadFile(file)
 	before, statusErr := p.changes()
-	lent, err := change(old)
+	_, wasWork := before[file]
+	isLent := func(path string, _ change) bool { return path == file && !wasWork }
+	lent, err := edit(old)
 	takeBack = func() {
 		defer root.Close() //nolint:errcheck // it is only a folder
 		if now, _ := root.ReadFile(file); !bytes.Equal(now, lent) {
@@ -162,7 +166,7 @@ func (p *Place) Lend(file string, change func(old []byte) ([]byte, error)) (take
 		}
 	}
 	if err = cmp.Or(err, statusErr); err == nil {
-		err = cmp.Or(root.MkdirAll(filepath.Dir(file), 0o777), root.WriteFile(file, lent, 0o666), p.disown(before))
+		err = cmp.Or(root.MkdirAll(filepath.Dir(file), 0o777), root.WriteFile(file, lent, 0o666), p.disown(isLent))
 	}
 	if err != nil {
 		takeBack()

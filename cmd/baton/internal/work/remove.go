@@ -23,6 +23,8 @@ type Removal struct {
 	BranchRemoved bool   `json:"removed_branch,omitempty"`
 	// Kept says why something has stayed.
 	Kept string `json:"kept,omitempty"`
+	// SetAside says where the files are that appeared in the worktree while the checks ran.
+	SetAside string `json:"set_aside,omitempty"`
 }
 
 // Remove removes the worktree unless something would be lost with it. If into has the branch up to the commit
@@ -32,12 +34,17 @@ func (p *Place) Remove(ctx context.Context, into, tip string) (r Removal) {
 	if r.Kept = p.whyKeep(); r.Kept != "" {
 		return r
 	}
+	var err error
+	if r.SetAside, err = p.setAside(); err != nil {
+		return Removal{Kept: "the files that appeared while the checks ran could not be set aside: " + err.Error()}
+	}
 	cleared := board.ClearedRequest{Into: into, Worktree: board.Worktree{Workplace: &p.Workplace}}
 	cleared.Worktree.GitDir = p.Board.GitDir()
 	site, err := p.Board.Site(ctx, p.Call)
 	p.closeBoard()
 	if err = cmp.Or(err, p.clone.changeWorktrees(ctx, p.lock, "remove", "--force", "--", p.Root)); err != nil {
-		return Removal{Kept: "its worktree could not be removed: " + err.Error()}
+		r.Kept = "its worktree could not be removed: " + err.Error()
+		return r
 	}
 	r.Worktree = p.Root
 	if tip != "" && p.Branch != site.Default && !site.IsLongLived(p.Branch) {
@@ -124,8 +131,12 @@ func (c *Clone) ClearLanded(ctx context.Context, except string) (said []string) 
 			continue
 		}
 		if p, err := c.Enter(ctx, w.Branch, "", 0); err == nil {
-			if p.Remove(ctx, site.Default, tip).Worktree != "" && p.Task != "" {
+			removal := p.Remove(ctx, site.Default, tip)
+			if removal.Worktree != "" && p.Task != "" {
 				said = append(said, fmt.Sprintf("Removed the worktree of %s, which has landed.", w.Branch))
+			}
+			if removal.SetAside != "" {
+				said = append(said, removal.SetAside+".")
 			}
 			p.Close()
 		}
