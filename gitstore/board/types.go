@@ -1,6 +1,9 @@
 package board
 
 import (
+	"errors"
+	"slices"
+
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/permit"
 	"baton/gitstore/board/internal/session"
@@ -100,3 +103,9 @@ const MaxWait = session.MaxWait
 
 // CheckAgent returns an *Error if an agent may not be called name.
 func CheckAgent(name string) error { return permit.CheckAgent(name) }
+
+// HasCode reports whether err is, or wraps, an [Error] of one of these kinds.
+func HasCode(err error, codes ...Code) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && slices.Contains(codes, e.Code)
+}

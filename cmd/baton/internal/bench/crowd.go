@@ -23,6 +23,9 @@ func inBackground(group *errgroup.Group, work func()) {
 	})
 }
 
+// crowded times a clone with 200 branches and 8 busy worktrees in turn with a plain one. Each worktree has a server
+// whose agent commits a note every second, and pauses while the plain clone is called. Each branch leaves main at
+// another commit, and has finished a task.
 func (b *bench) crowded() {
 	table("10,000 tasks with 200 branches and 8 busy worktrees, compared with none")
 	f, plain := b.newFixture(10_000, 0), b.newFixture(10_000, 0)

@@ -174,6 +174,7 @@ func (b *bench) peakMB(g *grown, commands []string) (peak float64) {
 	return peak
 }
 
+// growth adds each shape to 1,000 tasks, and times each command at two sizes in turn. Peak memory is from GNU time.
 func (b *bench) growth() {
 	// The first three are those to which a shape may set its own limit.
 	commands := []string{"list", "note ID Seen.", "next --agent AGENT", "show ID", "status", "log ID", "check"}

@@ -7,6 +7,7 @@ import (
 	"strings"
 )
 
+// imports takes the median of three, each into a new repository. Git adds and commits the files that result, in another.
 func (b *bench) imports() {
 	table("Importing Beads issues")
 	sizes := [2]int{10_000, 100_000}

@@ -9,6 +9,7 @@ import (
 	"time"
 )
 
+// small also measures Backlog.md, if that is on the PATH: through its MCP server, with auto_commit on.
 func (b *bench) small() {
 	table("1,000 tasks")
 	f := b.newFixture(1000, 0)
@@ -73,6 +74,7 @@ func (b *bench) large() {
 	b.besidePlain(b.newFixture(100_000, 0), b.newFixture(10_000, 0), new(sync.Mutex), "10,000 tasks", 12, 4)
 }
 
+// memory reads a server's resident size after every call. The writes are creates, notes and pulls in turn.
 func (b *bench) memory() {
 	f := b.newFixture(10_000, 0)
 	run(f.dir, b.baton, "list")

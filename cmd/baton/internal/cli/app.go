@@ -85,7 +85,7 @@ func (a *app) run(ctx context.Context, args []string) int {
 	a.progress.Clear()
 	if err != nil && !started {
 		err = a.misuse(cmd, args, err)
-	} else if (hasCode(err, board.Held) || errors.Is(err, board.ErrUnproven) || errors.Is(err, work.ErrNotReady)) && cmd.Flags().Lookup("force") != nil && a.isPerson() {
+	} else if (board.HasCode(err, board.Held) || errors.Is(err, board.ErrUnproven) || errors.Is(err, work.ErrNotReady)) && cmd.Flags().Lookup("force") != nil && a.isPerson() {
 		err = hinted{err, "Add --force to go ahead anyway."}
 	} else if errors.Is(err, board.ErrCredential) && a.isPerson() {
 		err = hinted{err, "If it is no secret, add --allow-secret."}

@@ -36,11 +36,6 @@ func invalidf(format string, args ...any) error {
 	return &board.Error{Code: board.Invalid, Message: fmt.Sprintf(format, args...)}
 }
 
-func hasCode(err error, code board.Code) bool {
-	e, ok := errors.AsType[*board.Error](err)
-	return ok && e.Code == code
-}
-
 // hinted is an error with a further line for a person.
 type hinted struct {
 	error

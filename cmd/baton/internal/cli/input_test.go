@@ -17,7 +17,7 @@ func TestTextReadsTheSameHoweverItWasSaved(t *testing.T) {
 			t.Errorf("%q reads as %q (%v)", saved, got, err)
 		}
 	}
-	if _, err := read(strings.Repeat("x", schema.MaxRequest+1)); !hasCode(err, board.TooLarge) {
+	if _, err := read(strings.Repeat("x", schema.MaxRequest+1)); !board.HasCode(err, board.TooLarge) {
 		t.Errorf("past the limit, the error is %v", err)
 	}
 }

@@ -59,11 +59,11 @@ baton memories --kind decision --path billing/`,
 
 // orMemory runs a command's form for a memory if err says that there is no such task, and id is a memory's.
 func (a *app) orMemory(ctx context.Context, err error, id string, run func(board.Remembered) error) error {
-	if !hasCode(err, board.NotFound) {
+	if !board.HasCode(err, board.NotFound) {
 		return err
 	}
 	found, memoryErr := ask(ctx, a, (*board.Board).Memory, id)
-	if hasCode(memoryErr, board.NotFound) {
+	if board.HasCode(memoryErr, board.NotFound) {
 		return err
 	} else if memoryErr != nil {
 		return memoryErr

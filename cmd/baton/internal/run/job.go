@@ -96,15 +96,10 @@ func (j *job) enter(ctx context.Context) (kind Kind, err error) {
 		return Returned, ctx.Err()
 	case errors.Is(err, work.ErrGone):
 		return Lost, err
-	case hasCode(err, board.Busy) && !j.resumed: // as when the remote cannot be reached
+	case board.HasCode(err, board.Busy) && !j.resumed: // as when the remote cannot be reached
 		return Idle, err
 	}
 	return Failed, err
-}
-
-func hasCode(err error, code board.Code) bool {
-	refusal, ok := errors.AsType[*board.Error](err)
-	return ok && refusal.Code == code
 }
 
 // errIdle is matched by the error of an attempt in which the agent failed, and had changed nothing.
@@ -148,7 +143,7 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 		case it.Achieved() && failure == nil: // 1
 			if err = j.gather(ctx); err == nil {
 				return Gathered, nil
-			} else if hasCode(err, board.Conflict) || hasCode(err, board.Busy) {
+			} else if board.HasCode(err, board.Conflict, board.Busy) {
 				return Waiting, err
 			}
 			continue

@@ -18,7 +18,7 @@ import (
 
 // Target says where a branch is to go, and on what terms.
 type Target struct {
-	// Into is a branch; "" is the default one.
+	// Into is a branch. Only a [LandRequest] may leave it out, for the default one.
 	Into string
 	// Remote has the branch checked on top of the remote's copy of Into, for a pull request. Into is not moved.
 	Remote bool
@@ -51,11 +51,6 @@ type landing struct {
 // conflicts or a check fails, the error is a [*Failure], and the branch is as it was. Landings on one target take turns.
 func (p *Place) Land(ctx context.Context, to Target) (Landed, error) {
 	l := &landing{Place: p, Target: to}
-	var err error
-	if l.site, err = p.Board.Site(ctx, p.Call); err != nil {
-		return Landed{}, err
-	}
-	l.Into = cmp.Or(l.Into, l.site.Default)
 	turn, err := p.clone.lock(ctx, "landing on "+l.Into, forever)
 	if err != nil {
 		return Landed{}, err
@@ -279,7 +274,7 @@ func (l *landing) finishUp(ctx context.Context) error {
 			continue
 		}
 		res, err := l.Board.Update(ctx, l.Call, board.UpdateRequest{ID: t.ID, Fields: board.Fields{Status: string(schema.Done)}, Base: t.Task})
-		if refused, ok := errors.AsType[*board.Error](err); ok && refused.Code == board.VersionConflict {
+		if board.HasCode(err, board.VersionConflict) {
 			return errMoved
 		} else if err != nil {
 			return err

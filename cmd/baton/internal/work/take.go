@@ -110,7 +110,7 @@ func (c *Clone) Take(ctx context.Context, plan Plan, agent, run string) (*Place,
 	if p.New {
 		err = errors.Join(err, p.Discard(ctx))
 	}
-	if refused, ok := errors.AsType[*board.Error](err); ok && (refused.Code == board.Held || refused.Code == board.VersionConflict) {
+	if board.HasCode(err, board.Held, board.VersionConflict) {
 		err = marked{err, ErrGone}
 	}
 	return nil, board.Result{}, err
