@@ -112,7 +112,8 @@ inPage('a block that meets a finish changes nothing, and keeps its reason', asyn
   await tool('task_update', { task_id: id, status: 'done' });
   for (let tries = 0; tries < 2; tries++) {
     await Promise.all([page.waitForResponse((response) => response.status() === 409), button(page, 'Block').click()]);
-    await page.locator('dialog').getByText('is now done (ada)').waitFor();
+    await button(page.getByRole('dialog', { name: 'Add your text as a note?' }), 'Cancel').click();
+    await page.locator('dialog .error').getByText('is now done (ada)').waitFor();
   }
   assert.equal((await get(id)).status, 'completed');
   await page.reload();

@@ -37,7 +37,11 @@ inPage('only the lines that clash are asked about, and all others are kept', asy
 
 inPage('a merge that is typed by hand is saved', async (page) => {
   const id = await clash(page, 'By hand');
-  const merged = (await field(page, 'description').inputValue()).replace('three, mine', 'three, both');
+  const offered = await field(page, 'description').inputValue();
+  await field(page, 'description').fill('');
+  await field(page, 'description').fill(offered);
+  assert.ok(await button(page, 'Save').isDisabled(), 'typing that was taken back has settled nothing');
+  const merged = offered.replace('three, mine', 'three, both');
   await field(page, 'description').fill(merged);
   assert.ok(await button(page, 'Use theirs').first().isDisabled());
   assert.ok(await button(page, 'Save').isDisabled(), 'the second clash is still open');

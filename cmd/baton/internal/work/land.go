@@ -149,5 +149,5 @@ func (p *Place) noteFailure(ctx context.Context, res Landed, failure *Failure) e
 	if _, err := p.Note(ctx, board.UpdateRequest{ID: task.ID, Once: true}, p.Branch+" could not land: ", failure); err != nil {
 		return refusal(board.Conflict, "%s. No note could be left: %v", text, err)
 	}
-	return refusal(board.Conflict, "%s. Nothing has changed but for a note on %s. Mend it on that branch, where `git merge %s` brings in what it has to fit", text, task.ID, phrase.ShellWord(res.base.Name))
+	return refusal(board.Conflict, "%s. That is noted on %s. Mend it on that branch, where `git merge %s` brings in what it has to fit", text, task.ID, phrase.ShellWord(res.base.Name))
 }

@@ -175,6 +175,11 @@ func (c *Change) Adopt(e view.Entry) error {
 	if !e.Heads.OnDefault { // that branch has not been reviewed
 		cure = "; whichever of the two branches lands second must first merge the default branch locally"
 	}
+	for _, open := range c.Snap.Heads.Proposals {
+		if edit, isProposed := open.Open[e.ID]; isProposed && edit.Old == nil {
+			cure = ", where it is only proposed; have " + open.Branch + " merged before you open a pull request, or the two will conflict"
+		}
+	}
 	c.Warnf("%s was adopted from %s%s", e.ID, source.Name, cure)
 	return c.tx.Adopt(source.Copy)
 }

@@ -45,7 +45,8 @@ export function move(card, status) {
 async function noteInstead(card, note, error) {
   if (error.code !== 'version_conflict' || !note) throw error;
   const wanted = await ask({ title: 'Add your text as a note?', text: `Nothing was changed, because ${error.message.replace(/;[^;]*$/, '')}.`, confirm: 'Add as a note' });
-  return wanted ? confirming((overrides) => update(card.id, { note, ...overrides })) : null;
+  if (!wanted) throw error;
+  return confirming((overrides) => update(card.id, { note, ...overrides }));
 }
 
 const block = (card, change) =>
@@ -71,11 +72,13 @@ async function sendBack(card, change) {
       h('legend', {}, 'Which criteria have failed? If you choose none, all are unticked.'),
       boxes.map((box, i) => h('label', {}, box, h('bdi', {}, task.criteria[i].text)))),
     async submit(note) {
-      const { card: now } = await readTask(card.id, { notes: '0' });
-      const hasLanded = now.status === 'done' && !now.review && !now.resolution;
+      const { card: now, task: { criteria = [] } } = await readTask(card.id, { notes: '0' });
+      const hasLanded = now.status === 'done' && !now.review && !now.resolution && !now.deleted;
       if (hasLanded && !await ask({ title: 'Reopen it, though it has landed?', text: 'This work has landed meanwhile, and its code stays there.', confirm: 'Reopen' })) return null;
+      // If one that has failed is no longer there, none can be trusted to hold.
+      const unmet = failed().every((n) => criteria.some(({ text }) => text === task.criteria[n - 1].text)) ? failed() : [];
       // The numbers count in base, and its state is the one that the reviewer saw.
-      return change({ status: 'open', note, unmet: failed(), base: { ...task, ...stateOf(card) } });
+      return change({ status: 'open', note, unmet, base: { ...task, ...stateOf(card) } });
     },
   });
 }

@@ -4,13 +4,14 @@ import { h } from './dom.js';
 import { fields, setText, textOf } from './fields.js';
 import { ago } from './format.js';
 
-// conflictPanel merges what can be merged of the fields in collisions, and shows both sides of the rest. It calls
-// settled once each clash has had a side chosen, or its lines have been changed by hand.
+// conflictPanel merges what can be merged of the fields in collisions, and shows both sides of the rest. It tells
+// settled whether each clash has had a side chosen, or its lines changed by hand.
 export async function conflictPanel(inputs, collisions, base, newer, settled) {
   const open = new Set();
-  const settle = (...pieces) => {
-    for (const piece of pieces) open.delete(piece);
-    if (!open.size) settled();
+  const settle = (piece, isSettled) => {
+    if (isSettled) open.delete(piece);
+    else open.add(piece);
+    settled(!open.size);
   };
   const rows = await Promise.all(fields.filter((field) => collisions.includes(field.key)).map(async (field) => {
     const input = inputs[field.key];
@@ -21,7 +22,7 @@ export async function conflictPanel(inputs, collisions, base, newer, settled) {
     for (const piece of pieces) if (piece.clash) open.add(piece);
     return rowsOf(field, input, pieces, settle);
   }));
-  settle();
+  settled(!open.size);
   return h('div.notice.conflict', {},
     h('p', {}, h('b', {}, 'This task changed while you were editing'), newer.updated_at && [' (', ago(newer.updated_at), ')'],
       '. Nothing is saved yet. Where you both changed the same thing, choose a side or type the merge into the form, and then save. All other changes of both are kept.'),
@@ -42,7 +43,6 @@ function rowsOf(field, input, pieces, settle) {
     chosen.set(piece, lines);
     if (!typed) setText(input, composed());
     else if (changes) setText(input, [typed[0], ...lines, typed[1]].join('\n').slice(1, -1));
-    settle(piece);
   }
 
   function row(piece) {
@@ -60,7 +60,8 @@ function rowsOf(field, input, pieces, settle) {
         button.disabled = isTyped && (lines === shown(piece) ? places === 0 : places !== 1);
         button.ariaPressed = String(!button.disabled && lines === chosen.get(piece));
       }
-      if (isTyped && places === 0) settle(piece);
+      sides[1].button.textContent = isTyped && !chosen.has(piece) ? 'Leave as I typed it' : 'Use mine';
+      settle(piece, chosen.has(piece) || isTyped && places === 0);
     }
     const element = h('tr', {}, h('th', { scope: 'row' }, field.label),
       sides.map(({ lines, button }) => h('td', {}, h('pre', { dir: 'auto', tabindex: 0 }, lines.join('\n') || '(empty)'), button)));

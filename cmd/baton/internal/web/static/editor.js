@@ -62,12 +62,8 @@ function openForm({ title, button, task, extra, only }, save) {
     request: () => requestFor(inputs, form.base),
     // Until the user has chosen, saving again would overwrite what they have not read.
     async meet(collisions, newer) {
-      let isSettled = false;
-      conflict.replaceChildren(await conflictPanel(inputs, collisions, form.base, newer, () => {
-        form.base = { ...form.base, ...Object.fromEntries(collisions.map((key) => [key, newer[key]])) };
-        [isSettled, submit.disabled] = [true, false];
-      }));
-      submit.disabled = !isSettled;
+      conflict.replaceChildren(await conflictPanel(inputs, collisions, form.base, newer, (isSettled) => { submit.disabled = !isSettled; }));
+      form.base = { ...form.base, ...Object.fromEntries(collisions.map((key) => [key, newer[key]])) };
       conflict.scrollIntoView({ block: 'nearest' });
     },
   };
