@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -142,3 +143,8 @@ type Log = attempts.Log
 
 // Logs are those of the attempts that runs have made in this clone.
 func (b *Board) Logs() attempts.Logs { return attempts.In(b.StateDir()) }
+
+// NewAside makes a folder in which files that were left in the board's own worktree are kept for 30 days.
+func (b *Board) NewAside() (string, error) {
+	return attempts.NewAside(b.StateDir(), filepath.Base(b.Root()), time.Now())
+}

@@ -1,4 +1,5 @@
 // Package attempts keeps the output of the agents that a run starts: one log for each attempt at a task.
+// It also keeps the files that the checks have left in a worktree.
 package attempts
 
 import (
@@ -93,11 +94,23 @@ func (l *Log) Write(p []byte) (int, error) {
 }
 
 // Prune removes the logs of the tasks that have had no attempt for long.
-func (l Logs) Prune(now time.Time) {
-	entries, _ := os.ReadDir(string(l)) // there are none before the first run
+func (l Logs) Prune(now time.Time) { prune(string(l), now) }
+
+// NewAside makes a folder, in a clone's state folder, for files that were left in a worktree. It lasts as long as a log.
+func NewAside(stateDir, name string, now time.Time) (string, error) {
+	root := filepath.Join(stateDir, "set-aside")
+	prune(root, now)
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(root, name+"-")
+}
+
+func prune(folder string, now time.Time) {
+	entries, _ := os.ReadDir(folder) // there are none at first
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && now.Sub(info.ModTime()) > keepFor {
-			_ = os.RemoveAll(filepath.Join(string(l), entry.Name())) // the next run tries again
+			_ = os.RemoveAll(filepath.Join(folder, entry.Name())) // the next call tries again
 		}
 	}
 }

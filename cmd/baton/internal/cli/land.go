@@ -121,7 +121,7 @@ func (a *app) printLanded(res work.Landed, req work.LandRequest, pr *work.PullRe
 	a.confirm(effect, verb, res.Branch, where)
 	const most = 20
 	for _, t := range res.Tasks[:min(len(res.Tasks), most)] {
-		a.out.Printf("  %s  %s\n", terminal.Cyan.Of(t.ID), phrase.Clip(t.Title, 100))
+		a.printTitle(t.ID, t.Title)
 	}
 	if more := len(res.Tasks) - most; more > 0 {
 		a.out.Printf("  and %d more\n", more)
@@ -130,11 +130,17 @@ func (a *app) printLanded(res work.Landed, req work.LandRequest, pr *work.PullRe
 		a.out.Printf("The checks have passed on the result: %s.\n", phrase.Some(res.Checks))
 	}
 	switch {
+	case pr != nil && pr.Updated:
+		a.out.Printf("Updated %s\n", pr.URL)
 	case pr != nil:
-		a.out.Printf("%s %s\n", map[bool]string{false: "Opened", true: "Updated"}[pr.Updated], pr.URL)
+		a.out.Printf("Opened %s\n", pr.URL)
 	case res.Kept != "":
 		a.out.Printf("The branch stays, because %s.\n", res.Kept)
 	case res.BranchRemoved:
 		a.out.Printf("The branch is removed, with any worktree that it had.\n")
 	}
+}
+
+func (a *app) printTitle(id, title string) {
+	a.out.Printf("  %s  %s\n", terminal.Cyan.Of(id), phrase.Clip(title, 100))
 }

@@ -182,14 +182,14 @@ func (a *app) printSummary(s run.Summary) {
 		a.heading(fmt.Sprintf("Gathered %s on %s", phrase.Plural(len(s.Gathered), "task"), s.Into))
 	}
 	for _, t := range s.Gathered {
-		a.out.Printf("  %s  %s\n", terminal.Cyan.Of(t.ID), phrase.Clip(t.Title, 100))
+		a.printTitle(t.ID, t.Title)
 	}
 	if len(s.Waiting) > 0 {
 		a.heading("Waiting for you")
 	}
 	for _, t := range s.Waiting {
 		why, _, _ := strings.Cut(t.Why, work.OutputLead)
-		a.out.Printf("  %s  %s\n", terminal.Cyan.Of(t.ID), phrase.Clip(t.Title, 100))
+		a.printTitle(t.ID, t.Title)
 		a.out.Block("    ", terminal.Yellow.Of(phrase.Clip(why, 600)))
 		a.out.Printf("    %s\n", terminal.Dim.Of(t.Cure))
 	}

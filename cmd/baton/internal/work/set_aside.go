@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"baton/schema/phrase"
 )
@@ -21,12 +20,7 @@ func (p *Place) setAside() (said string, err error) {
 	if err != nil || len(all) == 0 {
 		return "", err
 	}
-	root := filepath.Join(p.Board.StateDir(), "set-aside")
-	pruneSetAside(root)
-	if err := os.MkdirAll(root, 0o700); err != nil {
-		return "", err
-	}
-	folder, err := os.MkdirTemp(root, filepath.Base(p.Root)+"-")
+	folder, err := p.Board.NewAside()
 	if err != nil {
 		return "", err
 	}
@@ -40,14 +34,4 @@ func (p *Place) setAside() (said string, err error) {
 		}
 	}
 	return phrase.Some(paths) + " appeared while the checks ran, and did not land. That is kept for 30 days in " + folder + ". Have git ignore what the checks write", nil
-}
-
-func pruneSetAside(root string) {
-	const keepFor = 30 * 24 * time.Hour
-	entries, _ := os.ReadDir(root) // there are none at first
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
-			_ = os.RemoveAll(filepath.Join(root, entry.Name())) // the next call tries again
-		}
-	}
 }

@@ -95,10 +95,10 @@ func (v *View) codeAt(ctx context.Context, tip git.OID) (tipCode, error) {
 	}
 	var last schema.State
 	for branch := range v.Snap.Heads.Branches() {
+		if v.Snap.Heads.TipOf(branch.Name) != tip {
+			continue
+		}
 		for id := range branch.Changed {
-			if v.Snap.Heads.TipOf(branch.Name) != tip {
-				break
-			}
 			if t := branch.Read(id).Subject(); t != nil && t.Proof != nil && t.Proof.Code != "" && t.Since.After(last.Since) {
 				last = t.State
 			}
