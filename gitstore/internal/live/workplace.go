@@ -20,7 +20,7 @@ type Workplace struct {
 	Run string `json:"run,omitempty"`
 	// Failures counts a run's attempts that have failed since the task was last blocked.
 	Failures int `json:"failures,omitempty"`
-	// Progress is what a run is doing here.
+	// Progress is what a run is doing here, or was doing when it was killed.
 	Progress Progress `json:"progress,omitzero"`
 	// SetUp is when the setup command passed here, or zero.
 	SetUp time.Time `json:"set_up,omitzero"`

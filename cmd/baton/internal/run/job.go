@@ -25,8 +25,10 @@ type job struct {
 	site   board.Site
 	plan   work.Plan
 	worker int
-	// resumed means that an earlier run has left the task held or finished.
+	// resumed means that the job goes on with a task where an earlier run has left it. If that run was killed,
+	// cutOff is the step that it was taking.
 	resumed bool
+	cutOff  Kind
 
 	place   *work.Place
 	earlier []board.EarlierWork
@@ -52,11 +54,17 @@ func (j *job) tell(kind Kind, text string) {
 	j.Tell(Event{Kind: kind, Worker: j.worker, ID: j.task.ID, Title: j.task.Title, Text: text})
 }
 
-// step tells of something that takes a while, and lets the live board show it.
+// step tells of something that takes a while, and records it for the live board and for the run after a kill.
 func (j *job) step(kind Kind, text string) {
 	j.tell(kind, text)
 	j.place.Progress = board.Step{Step: string(kind), Attempt: j.place.Failures + 1, Attempts: j.Attempts, Since: j.Now()}
 	_ = j.place.Save() // the work goes on unseen
+}
+
+// endStep records that no step is under way. What appears in the worktree from now on is a person's.
+func (j *job) endStep() {
+	j.place.Progress = board.Step{}
+	_ = j.place.Save() // at worst the next run takes the step for cut off
 }
 
 func (j *job) do(ctx context.Context) report {
@@ -111,12 +119,13 @@ var errIdle = errors.New("nothing was done")
 //  2. A task that was blocked, cancelled or deleted waits for a person.
 //  3. One that someone else has taken or finished is theirs.
 //  4. One that has come to wait for other tasks, as for parts that its agent has filed, is taken again when it is ready.
+//     So is one that was open when the job resumed it.
 //  5. In any other case the attempt has failed. So has it if the checks fail or the work conflicts.
 func (j *job) work(ctx context.Context) (Kind, error) {
 	var failure *work.Failure
 	var err error
 	if j.resumed {
-		err = j.commitLeftovers(ctx)
+		err = j.resume(ctx)
 	}
 	for {
 		it, lookErr := j.look(ctx)
@@ -149,6 +158,8 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 			continue
 		case !it.Achieved() && (j.attempted || j.resumed) && j.mustWait(ctx): // 4
 			return Returned, errors.New("it is not ready any more")
+		case it.Status == schema.Open && j.resumed && !j.attempted: // 4
+			return Returned, errors.New("it waits for its turn")
 		}
 		if failure != nil { // 5
 			if blocked, err := j.recordFailure(ctx, it, failure); blocked || err != nil {
@@ -227,6 +238,17 @@ func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Fa
 	return blocked, p.Save()
 }
 
+// resume completes the step that a kill has cut off, so that the uncommitted files fare as they would have without it.
+func (j *job) resume(ctx context.Context) error {
+	if j.cutOff == Started {
+		return j.commitLeftovers(ctx)
+	}
+	if err := j.place.Settle(j.log); err != nil || j.cutOff != Checking || !j.plan.Offer.Achieved() {
+		return err
+	}
+	return j.place.AfterChecks()
+}
+
 // commitLeftovers leaves the worktree on its branch, with all work committed.
 func (j *job) commitLeftovers(ctx context.Context) error {
 	if err := j.place.Settle(j.log); err != nil {
@@ -245,6 +267,7 @@ func (j *job) gather(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	j.endStep()
 	removal := j.place.Remove(ctx, j.Into, landed.Commit)
 	for _, warning := range phrase.Names(append(landed.Warnings, removal.SetAside)) {
 		j.tell(Warning, warning)
@@ -263,6 +286,7 @@ func (j *job) leave(ctx context.Context) {
 	if j.kind == Gathered {
 		return
 	}
+	j.endStep()
 	ctx = context.WithoutCancel(ctx)
 	it, err := j.look(ctx)
 	if err != nil || !j.holds(it) {

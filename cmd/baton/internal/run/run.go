@@ -168,11 +168,8 @@ func (r *run) handOut(ctx context.Context) error {
 		}
 	}
 	for _, w := range r.worktrees(site) {
-		if _, isActive := r.active[w.Workplace.Task]; isActive || len(r.active) == r.Workers {
-			continue
-		}
-		if d, err := r.clone.Board.Get(ctx, r.clone.Call, w.Workplace.Task); err == nil && (d.Item.Achieved() || d.Item.Held() && d.Item.Owner == w.Workplace.Agent) {
-			r.begin(ctx, site, work.Plan{Offer: board.Offer{Item: d.Item}, Branch: w.Workplace.Branch}, true)
+		if _, isActive := r.active[w.Workplace.Task]; !isActive && len(r.active) < r.Workers {
+			r.resume(ctx, site, *w.Workplace)
 		}
 	}
 	if len(r.active) == r.Workers {
@@ -181,9 +178,25 @@ func (r *run) handOut(ctx context.Context) error {
 	plans, why, err := r.plans(ctx, site, r.Workers-len(r.active))
 	r.summary.Left, _, _ = strings.Cut(why, "\n") // the rest is advice for whoever works on that branch
 	for _, plan := range plans {
-		r.begin(ctx, site, plan, false)
+		r.begin(ctx, &job{site: site, plan: plan})
 	}
 	return err
+}
+
+// resume goes on with the task of a worktree if it is finished or still held there. Whatever its state, it also does
+// so if a kill has cut off a step, since an agent's work may then be uncommitted.
+func (r *run) resume(ctx context.Context, site board.Site, place board.Workplace) {
+	d, err := r.clone.Board.Get(ctx, r.clone.Call, place.Task)
+	if err != nil {
+		return
+	}
+	j := &job{site: site, plan: work.Plan{Offer: board.Offer{Item: d.Item}, Branch: place.Branch}, resumed: true}
+	if _, hadAJob := r.last[place.Task]; !hadAJob {
+		j.cutOff = Kind(place.Progress.Step)
+	}
+	if j.cutOff != "" || d.Item.Achieved() || d.Item.Held() && d.Item.Owner == place.Agent {
+		r.begin(ctx, j)
+	}
 }
 
 // worktrees lists those of this run and of earlier ones on its branch.
@@ -228,16 +241,18 @@ func (r *run) mayBegin(t *schema.Task) bool {
 	return !isActive && !isGivenUp && (!r.isFull() || slices.Contains(r.begun, t.ID))
 }
 
-func (r *run) begin(ctx context.Context, site board.Site, plan work.Plan, resumed bool) {
-	if !r.mayBegin(plan.Offer.Task) {
+// begin gives a job the first idle worker.
+func (r *run) begin(ctx context.Context, j *job) {
+	task := j.plan.Offer.Task
+	if !r.mayBegin(task) {
 		return
 	}
-	j := &job{Options: r.Options, clone: r.clone, site: site, plan: plan, resumed: resumed, worker: 1}
+	j.Options, j.clone, j.worker = r.Options, r.clone, 1
 	for slices.Contains(slices.Collect(maps.Values(r.active)), j.worker) {
 		j.worker++
 	}
-	if r.active[plan.Offer.ID] = j.worker; !slices.Contains(r.begun, plan.Offer.ID) {
-		r.begun = append(r.begun, plan.Offer.ID)
+	if r.active[task.ID] = j.worker; !slices.Contains(r.begun, task.ID) {
+		r.begun = append(r.begun, task.ID)
 	}
 	go func() { r.ended <- j.do(ctx) }()
 }
@@ -256,7 +271,7 @@ func (r *run) take(rep report) {
 	case Gathered:
 		earlier := slices.DeleteFunc(r.summary.Gathered, func(o Outcome) bool { return o.ID == id }) // it may have been sent back
 		r.summary.Gathered = append(earlier, Outcome{ID: id, Title: rep.task.Title})
-	case Lost, Waiting: // without an agent, it does not count as begun
+	case Lost, Waiting, Returned: // without an agent, it does not count as begun
 		r.begun = slices.DeleteFunc(r.begun, func(other string) bool { return other == id && !rep.attempted })
 	case Idle:
 		if wait, err := r.pause.extend(r.Now(), rep); err != nil {

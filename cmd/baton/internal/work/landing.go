@@ -253,9 +253,7 @@ func (l *landing) check(ctx context.Context) error {
 	if failure, ok := errors.AsType[*Failure](failed); ok {
 		failure.Reason += " on top of " + l.base.Name
 	}
-	// A check must not change or stage a tracked file, so that is taken for the work of someone who typed meanwhile.
-	isUntracked := func(_ string, c change) bool { return c.code == "??" }
-	if err = cmp.Or(l.disown(isUntracked), failed, err); err != nil {
+	if err = cmp.Or(l.AfterChecks(), failed, err); err != nil {
 		return err
 	} else if verified.Unclean != "" {
 		return &Failure{Reason: "the checks passed, but " + verified.Unclean}

@@ -93,6 +93,12 @@ func (p *Place) disown(isLitter func(path string, c change) bool) error {
 	return p.Save()
 }
 
+// AfterChecks records that the new files are litter. A check must not change or stage a tracked file, so such a
+// change is taken for the work of someone who typed meanwhile.
+func (p *Place) AfterChecks() error {
+	return p.disown(func(_ string, c change) bool { return c.code == "??" })
+}
+
 // checkCommitted refuses a worktree that has work which a landing would leave behind. It returns a warning for
 // the files from the setup command that have been changed since.
 func (p *Place) checkCommitted() (warnings []string, err error) {

@@ -32,6 +32,7 @@ boast) echo "ALL DONE"; exit 0 ;;
 crash) kill -9 $$ ;;
 hang) setsid sleep 1000 & sleep 1000 ;;
 ask) exec baton block "$id" "Which way?" ;;
+act) bash "$SCRIPTS/$id.act"; setsid sleep 1000 & sleep 1000 ;;
 commit) git add "$id.txt" && git commit -qm "Work on $id" ;;
 esac
 baton done "$id" --met 1 --note "Finished" || baton done "$id" --met 1
