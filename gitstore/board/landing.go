@@ -207,6 +207,7 @@ func (b *Board) Cleared(ctx context.Context, call Call, req ClearedRequest) erro
 			state.Seen.Update(func(seen *live.Seen) error { delete(seen.Agents, place.Agent); return nil }),
 		)
 	}
+	err = cmp.Or(err, state.Assignments.Update(func(known *live.Assignments) error { delete(known.ByBranch, req.Branch); return nil }))
 	var into live.Branch
 	if req.Into != site.Default && site.HasBranch(req.Into) {
 		into = live.Branch{Name: req.Into, Commit: site.Tip(req.Into), Base: site.snap.Heads.BaseTasksOf(req.Into).String()}

@@ -2,7 +2,9 @@ package board
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +41,8 @@ type Site struct {
 	Shared bool
 	// Worktrees has the main one first.
 	Worktrees []Worktree
+	// Deserted has what is still known of the branches that a run has worked on, and whose worktrees are gone.
+	Deserted []Workplace
 
 	snap *store.Snapshot
 }
@@ -83,7 +87,18 @@ func (b *Board) Site(ctx context.Context, call Call) (Site, error) {
 		return Site{}, answer.AsError(err)
 	}
 	site.Worktrees, err = b.Worktrees()
+	site.Deserted = desertedIn(site, b.clone.Live.Assignments.Read())
 	return site, err
+}
+
+func desertedIn(site Site, known *live.Assignments) (places []Workplace) {
+	for _, branch := range slices.Sorted(maps.Keys(known.ByBranch)) {
+		hasIt := func(w Worktree) bool { return w.Workplace != nil && w.Workplace.Branch == branch }
+		if a := known.ByBranch[branch]; site.HasBranch(branch) && !slices.ContainsFunc(site.Worktrees, hasIt) {
+			places = append(places, Workplace{Branch: branch, Task: a.Task, Agent: a.Agent, Run: a.Run})
+		}
+	}
+	return places
 }
 
 // Worktrees lists the clone's worktrees whose folders exist, the main one first.
@@ -107,7 +122,10 @@ func (b *Board) SetWorkplace(place Workplace) error {
 	if place.Progress.Step != "" {
 		place.Progress.Server = b.clone.Server().ID
 	}
-	return live.WorkplaceOf(b.GitDir()).Write(&place)
+	if err := live.WorkplaceOf(b.GitDir()).Write(&place); err != nil || place.Task == "" {
+		return err
+	}
+	return b.clone.Live.Assignments.Update(func(known *live.Assignments) error { known.Follow(place); return nil })
 }
 
 // Worker is a task on which a run is at work.

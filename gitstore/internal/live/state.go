@@ -15,11 +15,12 @@ import (
 // State is the live state of one clone.
 type State struct {
 	// Now is the time as files record it.
-	Now      func() time.Time
-	Presence *File[Presence]
-	Mail     *File[Mail]
-	Seen     *File[Seen]
-	Branches *File[Branches]
+	Now         func() time.Time
+	Presence    *File[Presence]
+	Mail        *File[Mail]
+	Seen        *File[Seen]
+	Branches    *File[Branches]
+	Assignments *File[Assignments]
 
 	runs          *File[Runs]
 	conversations *File[Conversations]
@@ -34,6 +35,7 @@ func Open(dir string, now func() time.Time) *State {
 		Mail:          NewFile[Mail](filepath.Join(dir, "mail.json")),
 		Seen:          NewFile[Seen](filepath.Join(dir, "seen.json")),
 		Branches:      NewFile[Branches](filepath.Join(dir, "branches.json")),
+		Assignments:   NewFile[Assignments](filepath.Join(dir, "assignments.json")),
 		runs:          NewFile[Runs](filepath.Join(dir, "passes.json")),
 		conversations: NewFile[Conversations](filepath.Join(dir, "conversations.json")),
 		servers:       filepath.Join(dir, "servers"),

@@ -47,3 +47,27 @@ type Progress struct {
 func WorkplaceOf(gitDir string) *File[Workplace] {
 	return NewFile[Workplace](filepath.Join(gitDir, "baton-workplace.json"))
 }
+
+// Assignments has, by branch, the task that a run has given each. Unlike a [Workplace], that outlasts the worktree.
+type Assignments struct {
+	ByBranch map[string]Assignment `json:"by_branch,omitempty"`
+}
+
+// Assignment has the fields of a [Workplace] that a run needs in order to go on in a new worktree.
+type Assignment struct {
+	Task  string `json:"task"`
+	Agent string `json:"agent"`
+	Run   string `json:"run"`
+}
+
+// Follow records what a workplace says of its branch.
+func (a *Assignments) Follow(place Workplace) {
+	if place.Run == "" {
+		delete(a.ByBranch, place.Branch)
+		return
+	}
+	if a.ByBranch == nil {
+		a.ByBranch = map[string]Assignment{}
+	}
+	a.ByBranch[place.Branch] = Assignment{place.Task, place.Agent, place.Run}
+}

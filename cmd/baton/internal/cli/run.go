@@ -169,7 +169,7 @@ func previewRun(ctx context.Context, a *app, c *work.Clone, opts run.Options) er
 		start.Argv[i] = phrase.ShellWord(word)
 	}
 	a.out.Printf("Would start, for each task: %s\n", strings.Join(start.Argv, " "))
-	a.out.Printf("Would gather the work on %s, beginning with these, which are ready now:\n", terminal.Magenta.Of(opts.Into))
+	a.out.Printf("Would gather the work on %s, beginning with these:\n", terminal.Magenta.Of(opts.Into))
 	printBriefly(a.out, ready)
 	if site.Checks == nil {
 		a.warn(run.NoChecks)

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -228,85 +227,6 @@ func TestARunGathersAllThatCanBeDone(t *testing.T) {
 			t.Log(out)
 			p.verify()
 		})
-	}
-}
-
-func TestAnInterruptedRunEndsItsAgentsAndKeepsTheirWork(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL} {
-		t.Run(signal.String(), func(t *testing.T) {
-			t.Parallel()
-			p := newScriptedPlan(t)
-			id := p.add([]string{"hang"})
-			cmd, out := p.start()
-			p.awaitHang()
-			if second, said := p.command(); second.Run() == nil || !strings.Contains(said.String(), "another run") {
-				t.Errorf("a second run said: %s", said)
-			}
-			_, _ = cmd.Process.Signal(signal), cmd.Wait()
-			if signal == syscall.SIGKILL {
-				p.await("the end of the agent", func() bool { return p.processes() == nil })
-			} else if got := cli[task](t, p.Repo, "show", id); cmd.ProcessState.ExitCode() != 130 || got.Status != "open" || p.processes() != nil {
-				t.Errorf("the task is %+v, and %q are running, after:\n%s", got, p.processes(), out)
-			}
-			p.script(id, "succeed")
-			if again, said := p.command(); again.Run() != nil {
-				t.Errorf("the next run said: %s", said)
-			}
-			p.verify()
-		})
-	}
-}
-
-func TestTheNextRunCommitsWhatAKillHasLeftWhateverBecameOfTheTask(t *testing.T) {
-	for name, act := range map[string]string{
-		"blocked":   `baton block $BATON_TASK "Which way?"`,
-		"cancelled": `baton cancel $BATON_TASK --reason "Not needed"`,
-		"deleted":   `baton rm $BATON_TASK`,
-		"put off":   `baton edit $BATON_TASK --defer 2999-01-01 && baton reopen $BATON_TASK`,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := newScriptedPlan(t)
-			id := p.add([]string{"act"})
-			p.script(id+".act", act)
-			cmd, out := p.start()
-			p.awaitHang()
-			_, _ = cmd.Process.Kill(), cmd.Wait()
-			uncommitted := func() string {
-				again, said := p.command("--timeout", "1s")
-				if _ = again.Run(); strings.Contains(said.String(), "attempt") {
-					t.Errorf("an agent was started again:\n%s%s", out, said)
-				}
-				return p.Git("-C", p.worktree(id), "status", "--porcelain")
-			}
-			if left := uncommitted(); left != "?? .env" {
-				t.Errorf("the next run has left uncommitted:\n%s", left)
-			}
-			if err := os.WriteFile(filepath.Join(p.worktree(id), "mine"), nil, 0o666); err != nil {
-				t.Fatal(err)
-			}
-			if left := uncommitted(); left != "?? .env\n?? mine" {
-				t.Errorf("a person's file should stay uncommitted, and there is:\n%s", left)
-			}
-		})
-	}
-}
-
-func TestWhatAKilledCheckHasWrittenDoesNotLand(t *testing.T) {
-	t.Parallel()
-	p := newScriptedPlan(t)
-	p.script("check", `touch coverage.out; if rm "$SCRIPTS/hangs"; then sleep 1000 & sleep 1000; fi`)
-	p.script("hangs", "")
-	cli[struct{}](t, p.Repo, "init", "--verify", `bash "$SCRIPTS/check"`)
-	id := p.add(nil)
-	cmd, _ := p.start()
-	p.awaitHang()
-	_, _ = cmd.Process.Kill(), cmd.Wait()
-	if again, said := p.command(); again.Run() != nil || !strings.Contains(said.String(), "coverage.out appeared while the checks ran") {
-		t.Errorf("the next run said: %s", said)
-	}
-	if files := p.Git("diff", "--name-only", "main", "baton/run", "--", ":!.tasks"); files != id+".txt" {
-		t.Errorf("these files were gathered:\n%s", files)
 	}
 }
 

@@ -105,7 +105,10 @@ func (j *job) catchUp(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	j.site = site
-	return j.place.CatchUp(ctx, base)
+	if err := j.place.CatchUp(ctx, base); err != nil {
+		return nil, err
+	}
+	return j.place.Conflicts(base)
 }
 
 // runAgent returns how the agent has ended, in the words that apply if its task is not finished. crashed means

@@ -52,7 +52,7 @@ func (j *job) briefing(b board.Briefed, conflicts []string) string {
 		section("This is a further attempt", "The last one failed, and its note above says why. Its work is already in this folder, so mend that.")
 	}
 	if conflicts != nil {
-		section("Conflicts", "Others' work has been merged in, and these files conflict. Edit each so that it keeps what both sides need, and remove git's markers. A file without markers is binary, or one side has deleted or renamed it; the last commit has the others' version of it, and this folder has this task's, or both:\n\n"+strings.Join(conflicts, "\n"))
+		section("Conflicts", "Others' work has been merged in, and these files conflict. Edit each so that it keeps what both sides need, and remove git's markers. A file without markers is binary, or one side has deleted or renamed it; this folder has one version of it or both, and the branch "+j.Into+" has the others':\n\n"+strings.Join(conflicts, "\n"))
 	}
 	section("How to end", howToEnd(task.Task, j.place.Agent))
 	return text.String()

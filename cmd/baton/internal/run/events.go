@@ -96,15 +96,16 @@ func (r *run) sumUp(ctx context.Context) {
 		if last.attempted || last.kind == Gathered {
 			s.Begun++
 		}
-		if trees[id].Root == "" && last.kind != Failed { // it is gathered, or is no longer this run's
+		if trees[id].Workplace == nil && last.kind != Failed { // it is gathered, or is no longer this run's
 			continue
 		}
 		d, err := r.clone.Board.Get(ctx, r.clone.Call, id)
-		if err != nil {
+		// Whoever has removed the worktree of a task that was given up has accepted that.
+		if err != nil || trees[id].Root == "" && isGivenUp(d.Item) {
 			continue
 		}
 		out := Outcome{ID: id, Title: d.Item.Title, Worktree: trees[id].Root}
-		if out.Why = whyWaits(d.Item); out.Why == "" && (last.kind == Waiting || last.kind == Failed) && (trees[id].Root != "" || last.task.SameMove(d.Item.State)) {
+		if out.Why = whyWaits(d.Item); out.Why == "" && (last.kind == Waiting || last.kind == Failed) && (trees[id].Workplace != nil || last.task.SameMove(d.Item.State)) {
 			out.Why = last.err.Error()
 		}
 		if out.Why != "" {
@@ -114,12 +115,14 @@ func (r *run) sumUp(ctx context.Context) {
 	}
 }
 
+func isGivenUp(it board.Item) bool { return it.Deleted != nil || it.Resolution != "" }
+
 // cureFor says what a person can do about a task that waits.
 func (r *run) cureFor(it board.Item, w board.Worktree) string {
 	id := phrase.ShellWord(it.ID)
 	switch {
-	case it.Deleted != nil || it.Resolution != "":
-		return fmt.Sprintf("Reopen or restore it to have it done. To accept this and keep its notes: baton land %s --into %s", phrase.ShellWord(w.Branch), phrase.ShellWord(r.Into))
+	case isGivenUp(it):
+		return fmt.Sprintf("Reopen or restore it to have it done. To accept this and keep its notes: baton land %s --into %s", phrase.ShellWord(w.Workplace.Branch), phrase.ShellWord(r.Into))
 	case it.Status == schema.Blocked:
 		return "To answer, and have the next run go on: baton reopen " + id + " --note TEXT"
 	case it.Achieved() && it.Review() == nil:

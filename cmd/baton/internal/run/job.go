@@ -25,10 +25,11 @@ type job struct {
 	site   board.Site
 	plan   work.Plan
 	worker int
-	// resumed means that the job goes on with a task where an earlier run has left it. If that run was killed,
-	// cutOff is the step that it was taking.
-	resumed bool
-	cutOff  Kind
+	// left is set if the job completes what an earlier run has left, to that run's record of the worktree. Such a
+	// job starts no agent. It hands the task back instead, so that the run's own choice of tasks decides.
+	left *board.Workplace
+	// owesCommit means that the last try to commit the agent's work has failed.
+	owesCommit bool
 
 	place   *work.Place
 	earlier []board.EarlierWork
@@ -88,11 +89,8 @@ func (j *job) do(ctx context.Context) report {
 
 // enter takes the task in its worktree. If it cannot, it says what comes of the job.
 func (j *job) enter(ctx context.Context) (kind Kind, err error) {
-	if j.resumed {
-		const patience = 15 * time.Second // for what a killed run had started to end
-		if j.place, err = j.clone.Enter(ctx, j.plan.Branch, "", patience); err == nil {
-			j.place.Call.Agent = j.place.Agent
-		}
+	if j.left != nil {
+		j.place, err = j.clone.Resume(ctx, *j.left)
 	} else {
 		var taken board.Result
 		name := phrase.Clip(cmp.Or(j.clone.Call.Agent, agentPrefix)+"@"+j.task.ID, 64)
@@ -104,7 +102,7 @@ func (j *job) enter(ctx context.Context) (kind Kind, err error) {
 		return Returned, ctx.Err()
 	case errors.Is(err, work.ErrGone):
 		return Lost, err
-	case board.HasCode(err, board.Busy) && !j.resumed: // as when the remote cannot be reached
+	case board.HasCode(err, board.Busy) && j.left == nil: // as when the remote cannot be reached
 		return Idle, err
 	}
 	return Failed, err
@@ -119,14 +117,11 @@ var errIdle = errors.New("nothing was done")
 //  2. A task that was blocked, cancelled or deleted waits for a person.
 //  3. One that someone else has taken or finished is theirs.
 //  4. One that has come to wait for other tasks, as for parts that its agent has filed, is taken again when it is ready.
-//     So is one that was open when the job resumed it.
+//     So is one that an earlier run has left, if it needs an agent.
 //  5. In any other case the attempt has failed. So has it if the checks fail or the work conflicts.
 func (j *job) work(ctx context.Context) (Kind, error) {
 	var failure *work.Failure
-	var err error
-	if j.resumed {
-		err = j.resume(ctx)
-	}
+	err := j.clearUp(ctx)
 	for {
 		it, lookErr := j.look(ctx)
 		if lookErr != nil {
@@ -156,10 +151,10 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 				return Waiting, err
 			}
 			continue
-		case !it.Achieved() && (j.attempted || j.resumed) && j.mustWait(ctx): // 4
+		case !it.Achieved() && j.attempted && j.mustWait(ctx): // 4
 			return Returned, errors.New("it is not ready any more")
-		case it.Status == schema.Open && j.resumed && !j.attempted: // 4
-			return Returned, errors.New("it waits for its turn")
+		case !it.Achieved() && j.left != nil: // 4
+			return Returned, errors.New("an earlier run had left it unfinished")
 		}
 		if failure != nil { // 5
 			if blocked, err := j.recordFailure(ctx, it, failure); blocked || err != nil {
@@ -170,7 +165,9 @@ func (j *job) work(ctx context.Context) (Kind, error) {
 				return Failed, err
 			}
 		}
-		err = j.attempt(ctx)
+		if err = nil; j.left == nil {
+			err = j.attempt(ctx)
+		}
 	}
 }
 
@@ -238,12 +235,20 @@ func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Fa
 	return blocked, p.Save()
 }
 
-// resume completes the step that a kill has cut off, so that the uncommitted files fare as they would have without it.
-func (j *job) resume(ctx context.Context) error {
-	if j.cutOff == Started {
+// clearUp completes the step that was cut off in the worktree, so that its uncommitted files fare as they would have.
+func (j *job) clearUp(ctx context.Context) error {
+	said, err := j.place.UndoSetup(j.site)
+	if said != "" {
+		j.tell(Warning, said)
+	}
+	if err != nil || j.left == nil {
+		return err
+	}
+	cutOff := Kind(j.left.Progress.Step)
+	if cutOff == Started {
 		return j.commitLeftovers(ctx)
 	}
-	if err := j.place.Settle(j.log); err != nil || j.cutOff != Checking || !j.plan.Offer.Achieved() {
+	if err := j.place.Settle(j.log); err != nil || cutOff != Checking || !j.plan.Offer.Achieved() {
 		return err
 	}
 	return j.place.AfterChecks()
@@ -257,7 +262,9 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 	if j.place.SetUp.IsZero() { // and so all that is there is from the setup command
 		return nil
 	}
-	return j.place.CommitLeftovers(context.WithoutCancel(ctx), j.task)
+	err := j.place.CommitLeftovers(context.WithoutCancel(ctx), j.task)
+	j.owesCommit = err != nil
+	return err
 }
 
 // gather lands the finished task on the run's branch, and removes its worktree.
@@ -286,7 +293,11 @@ func (j *job) leave(ctx context.Context) {
 	if j.kind == Gathered {
 		return
 	}
-	j.endStep()
+	if j.owesCommit && ctx.Err() != nil {
+		j.tell(Warning, "its work could not be committed, so it stays in "+p.Root+" for the next run")
+	} else {
+		j.endStep()
+	}
 	ctx = context.WithoutCancel(ctx)
 	it, err := j.look(ctx)
 	if err != nil || !j.holds(it) {
@@ -299,10 +310,20 @@ func (j *job) leave(ctx context.Context) {
 	res, err := p.Board.Update(ctx, p.Call, req)
 	if err != nil {
 		j.tell(Warning, "it could not be handed back: "+err.Error())
+		if j.left != nil && !errors.Is(j.err, context.Canceled) { // or the run would resume it without end
+			j.kind, j.err = Failed, err
+		}
 		return
 	}
 	// A note or an edit that someone has made meanwhile is only on this branch.
-	if j.task = res.Item.Task; untouched && len(schema.Said(it.Notes)) == len(schema.Said(j.plan.Offer.Notes)) && it.Version <= j.plan.Offer.Version+1 && p.Discard(ctx) == nil {
+	if j.task = res.Item.Task; !untouched || len(schema.Said(it.Notes)) != len(schema.Said(j.plan.Offer.Notes)) || it.Version > j.plan.Offer.Version+1 {
+		return
+	}
+	removal := p.Discard(ctx)
+	if removal.SetAside != "" {
+		j.tell(Warning, removal.SetAside)
+	}
+	if removal.Kept == "" {
 		j.task = j.plan.Offer.Task
 	}
 }

@@ -168,8 +168,11 @@ func (r *run) handOut(ctx context.Context) error {
 		}
 	}
 	for _, w := range r.worktrees(site) {
-		if _, isActive := r.active[w.Workplace.Task]; !isActive && len(r.active) < r.Workers {
-			r.resume(ctx, site, *w.Workplace)
+		if _, isActive := r.active[w.Workplace.Task]; isActive || len(r.active) == r.Workers {
+			continue
+		}
+		if j := r.leftIn(ctx, site, w); j != nil {
+			r.begin(ctx, j)
 		}
 	}
 	if len(r.active) == r.Workers {
@@ -183,25 +186,32 @@ func (r *run) handOut(ctx context.Context) error {
 	return err
 }
 
-// resume goes on with the task of a worktree if it is finished or still held there. Whatever its state, it also does
-// so if a kill has cut off a step, since an agent's work may then be uncommitted.
-func (r *run) resume(ctx context.Context, site board.Site, place board.Workplace) {
+// leftIn returns the job that an earlier run has left in a worktree, or nil. There is one if the task is finished or
+// still held there. There is also one if a kill has cut off a step, since an agent's work may then be uncommitted.
+func (r *run) leftIn(ctx context.Context, site board.Site, w board.Worktree) *job {
+	place := *w.Workplace
 	d, err := r.clone.Board.Get(ctx, r.clone.Call, place.Task)
 	if err != nil {
-		return
+		return nil
 	}
-	j := &job{site: site, plan: work.Plan{Offer: board.Offer{Item: d.Item}, Branch: place.Branch}, resumed: true}
-	if _, hadAJob := r.last[place.Task]; !hadAJob {
-		j.cutOff = Kind(place.Progress.Step)
+	if _, hadAJob := r.last[place.Task]; hadAJob {
+		place.Progress = board.Step{}
 	}
-	if j.cutOff != "" || d.Item.Achieved() || d.Item.Held() && d.Item.Owner == place.Agent {
-		r.begin(ctx, j)
+	it := d.Item
+	isFinished := it.Achieved() && (w.Root != "" || it.Review() != nil && it.Review().Branch == place.Branch)
+	if !isFinished && place.Progress.Step == "" && (!it.Held() || it.Owner != place.Agent) {
+		return nil
 	}
+	return &job{site: site, plan: work.Plan{Offer: board.Offer{Item: it}, Branch: place.Branch}, left: &place}
 }
 
-// worktrees lists those of this run and of earlier ones on its branch.
+// worktrees lists those of this run and of earlier ones on its branch. One that someone has deleted has no Root.
 func (r *run) worktrees(site board.Site) []board.Worktree {
-	return slices.DeleteFunc(slices.Clone(site.Worktrees), func(w board.Worktree) bool { return w.Workplace == nil || w.Workplace.Run != r.Into })
+	trees := slices.Clone(site.Worktrees)
+	for _, place := range site.Deserted {
+		trees = append(trees, board.Worktree{Workplace: &place})
+	}
+	return slices.DeleteFunc(trees, func(w board.Worktree) bool { return w.Workplace == nil || w.Workplace.Run != r.Into })
 }
 
 // plans chooses up to most ready tasks, or says why none is ready.
@@ -237,8 +247,8 @@ func (r *run) mayBegin(t *schema.Task) bool {
 	last, known := r.last[t.ID]
 	// A state that the job has set may have gone with its branch, so the one that it got counts too.
 	isAs := func(seen *schema.Task) bool { return seen.SameMove(t.State) && len(seen.Unmet()) == len(t.Unmet()) }
-	isGivenUp := known && last.kind != Idle && last.kind != Returned && (isAs(last.task) || isAs(last.offered))
-	return !isActive && !isGivenUp && (!r.isFull() || slices.Contains(r.begun, t.ID))
+	isUnchanged := known && last.kind != Idle && last.kind != Returned && (isAs(last.task) || isAs(last.offered))
+	return !isActive && !isUnchanged && (!r.isFull() || slices.Contains(r.begun, t.ID))
 }
 
 // begin gives a job the first idle worker.
@@ -293,5 +303,13 @@ func Preview(ctx context.Context, c *work.Clone, opts Options) (plans []work.Pla
 		return nil, "", err
 	}
 	const most = 50
-	return (&run{Options: opts, clone: c}).plans(ctx, site, cmp.Or(opts.MaxTasks, most))
+	r := &run{Options: opts, clone: c}
+	for _, w := range r.worktrees(site) {
+		if j := r.leftIn(ctx, site, w); j != nil && whyWaits(j.plan.Offer.Item) == "" && j.plan.Offer.Status != schema.Open {
+			plans = append(plans, j.plan)
+		}
+	}
+	ready, why, err := r.plans(ctx, site, cmp.Or(opts.MaxTasks, most))
+	plans = append(plans, ready...)
+	return plans[:min(len(plans), cmp.Or(opts.MaxTasks, most))], why, err
 }

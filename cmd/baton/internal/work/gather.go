@@ -141,7 +141,8 @@ func (g *Gathering) Close(ctx context.Context) {
 	needs := func(w board.Worktree) bool {
 		return w.Branch == g.Branch || w.Workplace != nil && w.Workplace.Run == g.Branch
 	}
-	if err == nil && g.Branch == DefaultRunBranch && site.HasBranch(g.Branch) && !g.HasWork(site) && !slices.ContainsFunc(site.Worktrees, needs) {
+	isNeeded := slices.ContainsFunc(site.Worktrees, needs) || slices.ContainsFunc(site.Deserted, func(p board.Workplace) bool { return p.Run == g.Branch })
+	if err == nil && g.Branch == DefaultRunBranch && site.HasBranch(g.Branch) && !g.HasWork(site) && !isNeeded {
 		g.clone.deleteBranch(g.lock, site, g.Branch, site.Tip(g.Branch))
 	}
 }

@@ -132,7 +132,7 @@ func (c *Clone) landCopy(ctx context.Context, site board.Site, branch string, to
 		res, err = p.Land(ctx, to)
 	}
 	res.Branch = branch
-	return res, errors.Join(err, p.Discard(ctx))
+	return res, errors.Join(err, p.Discard(ctx).keptError(p.Branch))
 }
 
 // noteFailure leaves a note on the branch's own task, or else on the one that it finished last. It returns the

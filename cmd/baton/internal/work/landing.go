@@ -186,7 +186,7 @@ func (l *landing) update(ctx context.Context) error {
 	return l.review(context.WithoutCancel(ctx))
 }
 
-// findMarkers fails if a conflict that [Place.CatchUp] left has been committed as it was.
+// findMarkers fails if a conflict that [Place.CatchUp] left has not been resolved.
 func (l *landing) findMarkers() error {
 	out, err := l.git.run("diff", "--name-only", "-z", "--no-ext-diff", "--diff-filter=d", "-G^>{7} [0-9a-f]{40}", l.Fork, l.Tip)
 	if err != nil || out == "" {

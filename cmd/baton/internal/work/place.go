@@ -32,7 +32,8 @@ type Place struct {
 	clone *Clone
 	git   git
 	lock  lock
-	ours  bool // Baton has made the worktree
+	// ours means that Baton has made the worktree, and isFresh that it has done so just now.
+	ours, isFresh bool
 }
 
 // Enter returns the place of a branch. If no worktree has the branch, it gets a new one. If start is set, the
@@ -58,7 +59,7 @@ func (c *Clone) Enter(ctx context.Context, branch, start string, patience time.D
 		tree = trees[i] // in which someone has switched to another branch
 	}
 	if tree.Root == "" {
-		p.New = start != ""
+		p.New, p.isFresh = start != "", true
 		if tree.Root, err = c.addWorktree(ctx, p.lock, branch, start); err != nil {
 			return nil, err
 		}
@@ -187,7 +188,7 @@ func (p *Place) Prepare(ctx context.Context, site board.Site, output io.Writer) 
 		p.SetUp = time.Now()
 		return p.Save()
 	}
-	// No agent of a run starts before the setup has passed, so what is there is from a setup that was killed.
+	// A run has called UndoSetup, so only ignored files are there, which are from an earlier setup.
 	var before changes
 	if p.Run == "" {
 		var err error

@@ -23,7 +23,7 @@ type Removal struct {
 	BranchRemoved bool   `json:"removed_branch,omitempty"`
 	// Kept says why something has stayed.
 	Kept string `json:"kept,omitempty"`
-	// SetAside says where the files are that appeared in the worktree while the checks ran.
+	// SetAside says where the worktree's uncommitted files are that may have been somebody's.
 	SetAside string `json:"set_aside,omitempty"`
 }
 
@@ -35,8 +35,8 @@ func (p *Place) Remove(ctx context.Context, into, tip string) (r Removal) {
 		return r
 	}
 	var err error
-	if r.SetAside, err = p.setAside(); err != nil {
-		return Removal{Kept: "the files that appeared while the checks ran could not be set aside: " + err.Error()}
+	if r.SetAside, err = p.setAsideDoubtful(); err != nil {
+		return Removal{Kept: "its uncommitted files could not be set aside: " + err.Error()}
 	}
 	cleared := board.ClearedRequest{Into: into, Worktree: board.Worktree{Workplace: &p.Workplace}}
 	cleared.Worktree.GitDir = p.Board.GitDir()
@@ -59,12 +59,20 @@ func (p *Place) Remove(ctx context.Context, into, tip string) (r Removal) {
 }
 
 // Discard removes a worktree and a branch that have just been made, and on which nobody has worked.
-func (p *Place) Discard(ctx context.Context) error {
+func (p *Place) Discard(ctx context.Context) Removal {
 	tip, err := p.git.run("rev-parse", "HEAD")
-	if kept := p.Remove(ctx, "", tip).Kept; kept != "" {
-		return errors.New(p.Branch + " stays, because " + kept)
+	if err != nil {
+		return Removal{Kept: err.Error()}
 	}
-	return err
+	return p.Remove(ctx, "", tip)
+}
+
+// keptError is nil if all has been cleared away.
+func (r Removal) keptError(branch string) error {
+	if r.Kept == "" {
+		return nil
+	}
+	return errors.New(branch + " stays, because " + r.Kept)
 }
 
 // whyKeep ends a sentence about what would be lost with the worktree, or is "".

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -108,7 +109,7 @@ func (c *Clone) Take(ctx context.Context, plan Plan, agent, run string) (*Place,
 	}
 	defer p.Close()
 	if p.New {
-		err = errors.Join(err, p.Discard(ctx))
+		err = errors.Join(err, p.Discard(ctx).keptError(p.Branch))
 	}
 	if board.HasCode(err, board.Held, board.VersionConflict) {
 		err = marked{err, ErrGone}
@@ -119,6 +120,9 @@ func (c *Clone) Take(ctx context.Context, plan Plan, agent, run string) (*Place,
 func (p *Place) take(ctx context.Context, plan Plan, agent, run string) (board.Result, error) {
 	if !p.New && run == "" && p.git.branch() != p.Branch {
 		return board.Result{}, refusal(board.Busy, "the worktree of %s, %s, is not on that branch now; switch back there, or finish the rebase", p.Branch, p.Root)
+	}
+	if run != "" && !p.ours {
+		return board.Result{}, errOthersCheckout(p)
 	}
 	before := p.Workplace
 	p.Task, p.From, p.Agent, p.Run, p.Call.Agent = plan.Offer.ID, cmp.Or(p.From, plan.From), agent, run, agent
@@ -136,4 +140,28 @@ func (p *Place) take(ctx context.Context, plan Plan, agent, run string) (board.R
 		err = errors.Join(err, p.Save())
 	}
 	return res, err
+}
+
+// Resume enters the worktree that an earlier run has left, as that run's agent. If someone has deleted it, it is made again.
+func (c *Clone) Resume(ctx context.Context, left board.Workplace) (*Place, error) {
+	const patience = 15 * time.Second // for what a killed run had started to end
+	p, err := c.Enter(ctx, left.Branch, "", patience)
+	if err != nil {
+		return nil, err
+	}
+	p.Task, p.Agent, p.Run, p.Call.Agent = left.Task, left.Agent, left.Run, left.Agent
+	if !p.ours {
+		err = errOthersCheckout(p)
+	} else if p.isFresh {
+		err = p.Save()
+	}
+	if err != nil {
+		p.Close()
+		return nil, err
+	}
+	return p, nil
+}
+
+func errOthersCheckout(p *Place) error {
+	return refusal(board.Conflict, "its branch, %s, is checked out in %s, and a run works only in worktrees that Baton has made; switch to another branch there", p.Branch, p.Root)
 }

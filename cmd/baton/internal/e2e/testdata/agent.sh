@@ -2,6 +2,7 @@
 # An agent that does what a test has written down for its task, in $SCRIPTS/ID: a word for each attempt.
 briefing=$(cat)
 id=$BATON_TASK
+echo "$briefing" >"$SCRIPTS/$id.briefing"
 exec 9>"$SCRIPTS/$id.lock"
 flock -n 9 || echo "$id" >>"$SCRIPTS/crowded"
 
