@@ -22,6 +22,8 @@ type Workplace struct {
 	Failures int `json:"failures,omitempty"`
 	// Progress is what a run is doing here, or was doing when it was killed.
 	Progress Progress `json:"progress,omitzero"`
+	// SettingUp means that the setup command has been started, and that its files are not yet in Provided.
+	SettingUp bool `json:"setting_up,omitempty"`
 	// SetUp is when the setup command passed here, or zero.
 	SetUp time.Time `json:"set_up,omitzero"`
 	// Provided has the files that the setup command has added or changed, each with a mark of how it left them.

@@ -285,3 +285,56 @@ func TestTheNextRunCommitsWhatAHookHasRefusedAtAnInterrupt(t *testing.T) {
 	p.runs(0)
 	p.verify()
 }
+
+// conflicted has an agent commit a file and hang, stops its run, and commits another such file on main.
+func (p *scriptedPlan) conflicted(signal syscall.Signal) (id string) {
+	id = p.add([]string{"act"})
+	p.script(id+".act", `echo agent > both; git add both $BATON_TASK.txt; git commit -qm Work`)
+	p.stopAtHang(signal)
+	p.script(id, "succeed")
+	p.Write("both", "person\n")
+	p.Git("add", "both")
+	p.Git("commit", "-qm", "Add a file")
+	return id
+}
+
+func TestARunLeavesAloneWhatAPersonIsDoingInAWorktree(t *testing.T) {
+	for name, c := range map[string]struct {
+		signal syscall.Signal
+		git    []string
+	}{
+		"a rebase":               {syscall.SIGINT, []string{"rebase", "main"}},
+		"a merge":                {syscall.SIGINT, []string{"merge", "main"}},
+		"a branch":               {syscall.SIGINT, []string{"switch", "-c", "mine"}},
+		"a branch, after a kill": {syscall.SIGKILL, []string{"switch", "-c", "mine"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newScriptedPlan(t)
+			id := p.conflicted(c.signal)
+			root := p.worktree(id)
+			_, _ = p.Try(append([]string{"-C", root}, c.git...)...) // which fails at a conflict
+			if err := os.WriteFile(filepath.Join(root, "both"), []byte("precious"), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			state := func() string { return p.Git("-C", root, "status") + p.Git("-C", root, "diff", "HEAD") }
+			before := state()
+			if said := p.runs(4); !strings.Contains(said, root) || state() != before {
+				t.Errorf("the worktree has gone from\n%s\nto\n%s\nand the run said: %s", before, state(), said)
+			}
+		})
+	}
+}
+
+func TestARebaseThatIsCalledOffAfterAKillLosesNothing(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	id := p.conflicted(syscall.SIGKILL)
+	root := p.worktree(id)
+	_, _ = p.Try("-C", root, "rebase", "main") // which fails at the conflict
+	if err := os.WriteFile(filepath.Join(root, "both"), []byte("precious"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	p.runs(4, "--attempts", "1")
+	p.wantSetAside("both")
+}

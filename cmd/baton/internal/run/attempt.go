@@ -72,7 +72,9 @@ func (j *job) attempt(ctx context.Context) error {
 	it, lookErr := j.look(ctx)
 	if crashed || !it.Achieved() {
 		if after, err := j.place.Fingerprint(); err == nil && after == before {
-			if crashed {
+			if err := j.settle(); err != nil {
+				return err
+			} else if crashed {
 				return idleError{ended}
 			}
 			return ended
@@ -105,7 +107,9 @@ func (j *job) catchUp(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	j.site = site
-	if err := j.place.CatchUp(ctx, base); err != nil {
+	j.record(updating)
+	warnings, err := j.place.CatchUp(ctx, base)
+	if j.warn(warnings...); err != nil {
 		return nil, err
 	}
 	return j.place.Conflicts(base)

@@ -32,6 +32,9 @@ const (
 	Lost     Kind = "left" // to someone else
 )
 
+// updating is a step that is recorded, but too short to be told.
+const updating Kind = "updating"
+
 // IsLast reports whether a worker is free after such an event.
 func (k Kind) IsLast() bool {
 	return slices.Contains([]Kind{Gathered, Failed, Waiting, Idle, Returned, Lost}, k)

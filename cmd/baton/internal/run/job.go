@@ -55,9 +55,21 @@ func (j *job) tell(kind Kind, text string) {
 	j.Tell(Event{Kind: kind, Worker: j.worker, ID: j.task.ID, Title: j.task.Title, Text: text})
 }
 
-// step tells of something that takes a while, and records it for the live board and for the run after a kill.
+// warn tells those of some texts that are not "".
+func (j *job) warn(texts ...string) {
+	for _, text := range phrase.Names(texts) {
+		j.tell(Warning, text)
+	}
+}
+
+// step tells of something that takes a while, and records it.
 func (j *job) step(kind Kind, text string) {
 	j.tell(kind, text)
+	j.record(kind)
+}
+
+// record saves the present step, for the live board and for the run that comes after a kill.
+func (j *job) record(kind Kind) {
 	j.place.Progress = board.Step{Step: string(kind), Attempt: j.place.Failures + 1, Attempts: j.Attempts, Since: j.Now()}
 	_ = j.place.Save() // the work goes on unseen
 }
@@ -71,6 +83,7 @@ func (j *job) endStep() {
 func (j *job) do(ctx context.Context) report {
 	j.offered, j.task, j.began, j.log = j.plan.Offer.Task, j.plan.Offer.Task, j.Now(), j.clone.Board.Logs().For(j.plan.Offer.ID)
 	if j.kind, j.err = j.enter(ctx); j.place != nil {
+		j.Attempts = max(j.Attempts, j.place.Failures+1) // an earlier run may have allowed more
 		j.kind, j.err = j.work(ctx)
 		j.leave(ctx)
 	}
@@ -238,25 +251,28 @@ func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Fa
 // clearUp completes the step that was cut off in the worktree, so that its uncommitted files fare as they would have.
 func (j *job) clearUp(ctx context.Context) error {
 	said, err := j.place.UndoSetup(j.site)
-	if said != "" {
-		j.tell(Warning, said)
-	}
-	if err != nil || j.left == nil {
+	if j.warn(said); err != nil || j.left == nil {
 		return err
 	}
 	cutOff := Kind(j.left.Progress.Step)
 	if cutOff == Started {
 		return j.commitLeftovers(ctx)
 	}
-	if err := j.place.Settle(j.log); err != nil || cutOff != Checking || !j.plan.Offer.Achieved() {
+	if err := j.settle(); err != nil || cutOff != Checking || !j.plan.Offer.Achieved() {
 		return err
 	}
 	return j.place.AfterChecks()
 }
 
+func (j *job) settle() error {
+	said, err := j.place.Settle()
+	j.warn(said)
+	return err
+}
+
 // commitLeftovers leaves the worktree on its branch, with all work committed.
 func (j *job) commitLeftovers(ctx context.Context) error {
-	if err := j.place.Settle(j.log); err != nil {
+	if err := j.settle(); err != nil {
 		return err
 	}
 	if j.place.SetUp.IsZero() { // and so all that is there is from the setup command
@@ -271,15 +287,12 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 func (j *job) gather(ctx context.Context) error {
 	j.step(Checking, "")
 	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: j.log, KeepUpdate: true})
-	if err != nil {
+	if j.warn(landed.Warnings...); err != nil {
 		return err
 	}
 	j.endStep()
 	removal := j.place.Remove(ctx, j.Into, landed.Commit)
-	for _, warning := range phrase.Names(append(landed.Warnings, removal.SetAside)) {
-		j.tell(Warning, warning)
-	}
-	if removal.Kept != "" {
+	if j.warn(removal.SetAside); removal.Kept != "" {
 		j.tell(Warning, "not all was cleared away: "+removal.Kept)
 	}
 	return nil
@@ -320,10 +333,7 @@ func (j *job) leave(ctx context.Context) {
 		return
 	}
 	removal := p.Discard(ctx)
-	if removal.SetAside != "" {
-		j.tell(Warning, removal.SetAside)
-	}
-	if removal.Kept == "" {
+	if j.warn(removal.SetAside); removal.Kept == "" {
 		j.task = j.plan.Offer.Task
 	}
 }

@@ -75,7 +75,8 @@ func (l *landing) try(ctx context.Context) (err error) {
 	if err := l.review(ctx); err != nil || l.Fork == l.Tip { // as after a kill that came just after the last step
 		return err
 	}
-	if l.warnings, err = l.checkCommitted(); err != nil {
+	warnings, err := l.checkCommitted()
+	if l.warnings = append(l.warnings, warnings...); err != nil {
 		return err
 	}
 	if err := l.updateAndCheck(ctx); err != nil {
@@ -143,9 +144,12 @@ func notReady(obstacles ...string) error {
 // updateAndCheck puts the branch back as it was if it fails, unless someone has committed there meanwhile.
 func (l *landing) updateAndCheck(ctx context.Context) error {
 	before := l.Tip
+	if err := l.makeRoom(); err != nil {
+		return err
+	}
 	err := l.update(ctx)
 	if err == nil && l.hasMerges {
-		err = l.findMarkers()
+		err = l.findUnresolved()
 	}
 	if err == nil && l.Code != l.checked {
 		err = l.check(ctx)
@@ -184,15 +188,6 @@ func (l *landing) update(ctx context.Context) error {
 		}
 	}
 	return l.review(context.WithoutCancel(ctx))
-}
-
-// findMarkers fails if a conflict that [Place.CatchUp] left has not been resolved.
-func (l *landing) findMarkers() error {
-	out, err := l.git.run("diff", "--name-only", "-z", "--no-ext-diff", "--diff-filter=d", "-G^>{7} [0-9a-f]{40}", l.Fork, l.Tip)
-	if err != nil || out == "" {
-		return err
-	}
-	return &Failure{Reason: "conflict markers are still in " + phrase.Some(names(out))}
 }
 
 // tidy leaves a branch that cannot be tidied as it is. Its result then counts no commit as the branch's own.

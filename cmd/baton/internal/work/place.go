@@ -34,6 +34,8 @@ type Place struct {
 	lock  lock
 	// ours means that Baton has made the worktree, and isFresh that it has done so just now.
 	ours, isFresh bool
+	// hasStrayed means that someone had switched the worktree to another branch or commit.
+	hasStrayed bool
 }
 
 // Enter returns the place of a branch. If no worktree has the branch, it gets a new one. If start is set, the
@@ -56,7 +58,7 @@ func (c *Clone) Enter(ctx context.Context, branch, start string, patience time.D
 	}
 	tree := worktreeOf(trees, branch)
 	if i := slices.IndexFunc(trees, func(w board.Worktree) bool { return w.Workplace != nil && w.Workplace.Branch == branch }); tree.Root == "" && i >= 0 {
-		tree = trees[i] // in which someone has switched to another branch
+		tree, p.hasStrayed = trees[i], true
 	}
 	if tree.Root == "" {
 		p.New, p.isFresh = start != "", true
@@ -188,17 +190,21 @@ func (p *Place) Prepare(ctx context.Context, site board.Site, output io.Writer) 
 		p.SetUp = time.Now()
 		return p.Save()
 	}
-	// A run has called UndoSetup, so only ignored files are there, which are from an earlier setup.
+	// After a kill it is not known what the last setup had added, so all that is there counts as that.
 	var before changes
-	if p.Run == "" {
+	if !p.isFresh && !p.SettingUp {
 		var err error
 		if before, err = p.changes(withIgnored); err != nil {
 			return err
 		}
 	}
+	p.SettingUp = true
+	if err := p.Save(); err != nil {
+		return err
+	}
 	err := p.runScript(ctx, "the setup command", site.Setup, setupLimit, output)
 	after, statusErr := p.changes(withIgnored)
-	if p.Provided = after.since(before, p.Provided); cmp.Or(err, statusErr) == nil {
+	if p.Provided, p.SettingUp = after.since(before, p.Provided), statusErr != nil; cmp.Or(err, statusErr) == nil {
 		p.SetUp = time.Now() // which is compared with the times of files
 	}
 	return cmp.Or(statusErr, p.Save(), err)

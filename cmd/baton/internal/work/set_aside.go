@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,8 +15,8 @@ import (
 // Nothing tells a file that a check or the setup command has written from one that a person saved meanwhile.
 // Such a file is neither committed nor deleted, but set aside.
 
-// setAsideDoubtful takes the uncommitted files out of a worktree that is about to be removed. It leaves only those
-// that are as a setup command that passed has left them. It returns what to tell the user, or "".
+// setAsideDoubtful takes the uncommitted files out of a worktree that is about to be removed. Unless that was
+// made for a person to work in, it leaves those that are as a setup command that passed has left them. It returns what to tell the user, or "".
 func (p *Place) setAsideDoubtful() (said string, err error) {
 	if len(p.Litter)+len(p.Provided) == 0 {
 		return "", nil
@@ -24,10 +25,10 @@ func (p *Place) setAsideDoubtful() (said string, err error) {
 	if err != nil {
 		return "", err
 	}
-	provided := maps.Clone(litter)
+	provided, isForAPerson := maps.Clone(litter), p.Task != "" && p.Run == ""
 	maps.DeleteFunc(litter, func(path string, c change) bool { return p.Litter[path] != c.mark })
 	maps.DeleteFunc(provided, func(path string, c change) bool {
-		return !p.isProvided(path) || p.Provided[path] == c.mark && !p.SetUp.IsZero()
+		return !p.isProvided(path) || p.Provided[path] == c.mark && !p.SetUp.IsZero() && !isForAPerson
 	})
 	if said, err = p.setAside(litter, "appeared while the checks ran, and did not land"); said != "" {
 		said += ". Have git ignore what the checks write"
@@ -55,8 +56,51 @@ func (p *Place) UndoSetup(site board.Site) (said string, err error) {
 	if _, err := p.git.run("reset", "--quiet", "--hard"); err != nil {
 		return said, err
 	}
-	p.Provided, p.Litter = nil, nil
+	p.forget(all)
 	return said, p.Save()
+}
+
+// makeRoom sets aside the files from the setup command or the checks that the base has changed too, since git would
+// refuse to bring that in. The branch is then checked with the base's version of them.
+func (l *landing) makeRoom() error {
+	if l.Fork == l.base.Commit || len(l.Provided)+len(l.Litter) == 0 {
+		return nil
+	}
+	inTheWay, statusErr := l.changes()
+	out, err := l.git.run("diff", "--name-only", "-z", "--no-renames", l.Fork, l.base.Commit)
+	if err := cmp.Or(statusErr, err); err != nil {
+		return err
+	}
+	work, incoming := l.work(inTheWay), names(out)
+	var tracked strings.Builder
+	for path, c := range inTheWay {
+		if _, isWork := work[path]; isWork || !slices.Contains(incoming, path) {
+			delete(inTheWay, path)
+		} else if c.code != "??" {
+			tracked.WriteString(path + "\x00")
+		}
+	}
+	if len(inTheWay) == 0 {
+		return nil
+	}
+	said, err := l.setAside(inTheWay, "had been changed by the setup command or the checks, and gives way to what "+l.base.Name+" has")
+	if l.warnings = phrase.Names(append(l.warnings, said)); err == nil && tracked.Len() > 0 {
+		_, err = git{dir: l.Root, stdin: strings.NewReader(tracked.String())}.run("restore", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+	}
+	if err != nil {
+		return err
+	}
+	l.forget(inTheWay)
+	return l.Save()
+}
+
+// forget records that some files are no longer as the setup command or the checks had left them.
+func (p *Place) forget(files changes) {
+	p.Provided, p.Litter = maps.Clone(p.Provided), maps.Clone(p.Litter) // the board's reading of the record shares them
+	for path := range files {
+		delete(p.Provided, path)
+		delete(p.Litter, path)
+	}
 }
 
 // setAside moves files to a new folder. It returns two sentences, of which why ends the first, or "" if there is no file.

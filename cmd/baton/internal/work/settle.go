@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,35 +14,61 @@ import (
 
 // This file readies a run's worktree for its next agent, which may be one that cannot run git.
 
-// Settle ends what a killed Baton or an agent has left git in the middle of, and returns to the place's branch.
-// A merge is committed with its conflicts. A rebase is called off, and log, which may be nil,
-// gets the changes that went with it.
-func (p *Place) Settle(log io.Writer) error {
-	underWay := func(name string) bool { return exists(filepath.Join(p.Board.GitDir(), name)) }
-	if underWay("MERGE_HEAD") {
-		return p.commitOpenMerge()
-	}
-	if underWay("rebase-merge") || underWay("rebase-apply") {
-		if patch, _ := p.git.run("diff", "--no-ext-diff", "--no-color", "HEAD"); log != nil && patch != "" { // the branch has all that was committed
-			fmt.Fprintf(log, "baton: a rebase was left unfinished, and is called off. It had got this far:\n%s\n", patch)
-		}
-		if _, err := p.git.run("rebase", "--abort"); err != nil {
-			return err
-		}
-	}
-	if underWay("CHERRY_PICK_HEAD") || underWay("REVERT_HEAD") || underWay("sequencer") {
-		if _, err := p.git.run("cherry-pick", "--quit"); err != nil { // which leaves the files
-			return err
-		}
-	}
-	if p.git.branch() == p.Branch {
+func (p *Place) isUnderWay(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(p.Board.GitDir(), name)) })
+}
+
+func (p *Place) isMerging() bool  { return p.isUnderWay("MERGE_HEAD") }
+func (p *Place) isRebasing() bool { return p.isUnderWay("rebase-merge", "rebase-apply") }
+func (p *Place) isPicking() bool  { return p.isUnderWay("CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer") }
+
+// checkFree refuses a run a worktree in which a person seems to be at work. A run leaves its worktrees on their
+// branches and with no merge or rebase under way, unless it is cut off.
+func (p *Place) checkFree(wasCutOff bool) error {
+	switch {
+	case !p.ours:
+		return refusal(board.Conflict, "its branch, %s, is checked out in %s, and a run works only in worktrees that Baton has made; switch to another branch there", p.Branch, p.Root)
+	case p.isFresh:
 		return nil
+	case p.hasStrayed:
+		return refusal(board.Conflict, "its worktree, %s, is no longer on %s; switch back there", p.Root, p.Branch)
+	case !wasCutOff && (p.isMerging() || p.isRebasing() || p.isPicking()):
+		return refusal(board.Conflict, "a merge, a rebase or a cherry-pick is under way in %s; finish or abort that", p.Root)
+	}
+	return nil
+}
+
+// Settle ends what a killed Baton or an agent has left git in the middle of, and returns to the place's branch.
+// A merge is committed with its conflicts, and a rebase is called off. It returns what to tell the user, or "".
+func (p *Place) Settle() (said string, err error) {
+	if p.isMerging() {
+		err = p.commitOpenMerge()
+	} else if p.isRebasing() {
+		said, err = p.callOffRebase()
+	}
+	if err == nil && p.isPicking() {
+		_, err = p.git.run("cherry-pick", "--quit") // which leaves the files
+	}
+	if err != nil || p.git.branch() == p.Branch {
+		return said, err
 	}
 	if !p.git.contains("HEAD", heads+p.Branch) {
-		return refusal(board.Conflict, "its worktree is no longer on %s; switch back there", p.Branch)
+		return said, refusal(board.Conflict, "its worktree is no longer on %s; switch back there", p.Branch)
 	}
-	_, err := p.git.run("checkout", "--quiet", "-B", p.Branch)
-	return err
+	_, err = p.git.run("checkout", "--quiet", "-B", p.Branch)
+	return said, err
+}
+
+func (p *Place) callOffRebase() (said string, err error) {
+	changed, err := p.changes("--untracked-files=no")
+	if err != nil {
+		return "", err
+	}
+	if said, err = p.setAside(changed, "had been changed in an unfinished rebase, which is called off"); err != nil {
+		return "", err
+	}
+	_, err = p.git.run("rebase", "--abort")
+	return said, err
 }
 
 // conflictsLeft is in the message of each commit that commitOpenMerge makes.
@@ -78,40 +103,24 @@ func (p *Place) commitOpenMerge() error {
 	return err
 }
 
-// Conflicts lists the files in which a merge since base has conflicted, and that nobody has changed since.
-func (p *Place) Conflicts(base Base) (files []string, err error) {
-	out, err := p.git.run("rev-list", "--merges", "--parents", "--fixed-strings", "--grep="+conflictsLeft, base.Commit+"..HEAD")
-	if err != nil {
-		return nil, err
-	}
-	for line := range strings.Lines(out) {
-		ids := strings.Fields(line) // the merge and its parents
-		_, conflicts, mergeErr := p.git.mergedTree(ids[1], ids[2])
-		since, diffErr := p.git.run("diff", "--name-only", "-z", "--no-renames", ids[0])
-		if err := cmp.Or(mergeErr, diffErr); err != nil {
-			return nil, err
-		}
-		changed := names(since)
-		files = append(files, slices.DeleteFunc(conflicts, func(path string) bool { return slices.Contains(changed, path) })...)
-	}
-	slices.Sort(files)
-	return slices.Compact(files), nil
-}
-
-// CatchUp gives the branch all that base has. Where the two conflict, the files get git's markers.
-func (p *Place) CatchUp(ctx context.Context, base Base) error {
+// CatchUp gives the branch all that base has, and returns warnings. Where the two conflict, the files get git's markers.
+func (p *Place) CatchUp(ctx context.Context, base Base) (warnings []string, err error) {
 	l := &landing{Place: p, Target: Target{Into: base.Name, Force: true}, base: base}
 	if err := l.review(ctx); err != nil || l.Fork == base.Commit {
-		return err
-	} else if l.Fork != l.Tip && l.update(ctx) == nil {
-		return nil
+		return nil, err
+	}
+	if err := l.makeRoom(); err != nil {
+		return nil, err
+	}
+	if warnings = l.warnings; l.Fork != l.Tip && l.update(ctx) == nil {
+		return warnings, nil
 	}
 	// The markers are labelled with the commit, by which a landing finds those that were left in.
-	_, err := p.git.run("merge", "--quiet", "--no-squash", "--no-autostash", "--no-verify", "--ff", "--commit", "-m", mergeMessage(base.Name, p.Branch), base.Commit)
-	if err != nil && exists(filepath.Join(p.Board.GitDir(), "MERGE_HEAD")) {
-		return p.commitOpenMerge()
+	_, err = p.git.run("merge", "--quiet", "--no-squash", "--no-autostash", "--no-verify", "--ff", "--commit", "-m", mergeMessage(base.Name, p.Branch), base.Commit)
+	if err != nil && p.isMerging() {
+		err = p.commitOpenMerge()
 	}
-	return err
+	return warnings, err
 }
 
 func mergeMessage(from, into string) string {

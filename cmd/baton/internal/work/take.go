@@ -121,18 +121,15 @@ func (p *Place) take(ctx context.Context, plan Plan, agent, run string) (board.R
 	if !p.New && run == "" && p.git.branch() != p.Branch {
 		return board.Result{}, refusal(board.Busy, "the worktree of %s, %s, is not on that branch now; switch back there, or finish the rebase", p.Branch, p.Root)
 	}
-	if run != "" && !p.ours {
-		return board.Result{}, errOthersCheckout(p)
+	if run != "" {
+		if err := p.checkFree(false); err != nil {
+			return board.Result{}, err
+		}
 	}
 	before := p.Workplace
 	p.Task, p.From, p.Agent, p.Run, p.Call.Agent = plan.Offer.ID, cmp.Or(p.From, plan.From), agent, run, agent
 	if err := p.Save(); err != nil {
 		return board.Result{}, err
-	}
-	if run != "" && !p.New {
-		if err := p.Settle(nil); err != nil {
-			return board.Result{}, err
-		}
 	}
 	res, err := p.Board.Update(ctx, p.Call, board.UpdateRequest{ID: p.Task, Fields: board.Fields{Status: string(schema.InProgress)}, Base: plan.Offer.Task})
 	if err != nil && !p.New {
@@ -150,9 +147,7 @@ func (c *Clone) Resume(ctx context.Context, left board.Workplace) (*Place, error
 		return nil, err
 	}
 	p.Task, p.Agent, p.Run, p.Call.Agent = left.Task, left.Agent, left.Run, left.Agent
-	if !p.ours {
-		err = errOthersCheckout(p)
-	} else if p.isFresh {
+	if err = p.checkFree(left.Progress.Step != ""); err == nil && p.isFresh {
 		err = p.Save()
 	}
 	if err != nil {
@@ -160,8 +155,4 @@ func (c *Clone) Resume(ctx context.Context, left board.Workplace) (*Place, error
 		return nil, err
 	}
 	return p, nil
-}
-
-func errOthersCheckout(p *Place) error {
-	return refusal(board.Conflict, "its branch, %s, is checked out in %s, and a run works only in worktrees that Baton has made; switch to another branch there", p.Branch, p.Root)
 }
