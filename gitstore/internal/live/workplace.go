@@ -29,7 +29,9 @@ type Workplace struct {
 	// Provided has the files that the setup command has added or changed, each with a mark of how it left them.
 	// Baton never commits them. A path that ends with a slash is an ignored folder, and stands for all in it.
 	Provided map[string]string `json:"provided,omitempty"`
-	// Litter has the same for the files that the checks have left. One that has been changed since is somebody's work.
+	// Telltales has, for each of those that git tracks, the hash of a line that the setup command has added to it.
+	Telltales map[string]string `json:"telltales,omitempty"`
+	// Litter is like Provided, for the files that the checks have left. One that has been changed since is somebody's work.
 	Litter map[string]string `json:"litter,omitempty"`
 }
 

@@ -4,54 +4,34 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"baton/schema/phrase"
 )
 
-// This file finds the conflicts that a branch's merges have left unresolved.
-
-// merge is a commit, with the files in which its parents conflict.
-type merge struct {
-	commit    string
-	conflicts []string
-}
-
-// mergesIn lists the merges that `git rev-list` chooses by some arguments.
-func (g git) mergesIn(args ...string) (merges []merge, err error) {
-	out, err := g.run(append([]string{"rev-list", "--merges", "--parents"}, args...)...)
-	for line := range strings.Lines(out) {
-		ids := strings.Fields(line)
-		_, conflicts, _ := g.mergedTree(ids[1], ids[2]) // unrelated histories have none
-		merges = append(merges, merge{ids[0], conflicts})
-	}
-	return merges, err
-}
+// This file finds the conflicts that have been left unresolved on a branch.
 
 // Conflicts lists the files in which a merge of Baton's since base has conflicted, and that nobody has changed since.
 func (p *Place) Conflicts(base Base) (files []string, err error) {
-	merges, err := p.git.mergesIn("--fixed-strings", "--grep="+conflictsLeft, base.Commit+"..HEAD")
+	merges, err := p.git.run("rev-list", "--merges", "--parents", "--fixed-strings", "--grep="+conflictsLeft, base.Commit+"..HEAD")
 	if err != nil {
 		return nil, err
 	}
-	for _, m := range merges {
-		out, err := p.git.run("diff", "--name-only", "-z", "--no-renames", m.commit)
-		if err != nil {
+	for line := range strings.Lines(merges) {
+		ids := strings.Fields(line) // the merge and its parents
+		_, conflicts, mergeErr := p.git.mergedTree(ids[1], ids[2])
+		out, diffErr := p.git.run("diff", "--name-only", "-z", "--no-renames", ids[0])
+		if err := cmp.Or(mergeErr, diffErr); err != nil {
 			return nil, err
 		}
 		changed := names(out)
-		files = append(files, slices.DeleteFunc(m.conflicts, func(path string) bool { return slices.Contains(changed, path) })...)
+		files = append(files, slices.DeleteFunc(conflicts, func(path string) bool { return slices.Contains(changed, path) })...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil
 }
-
-// anyMarker is the line that ends a conflict, and ourMarker that of one which [Place.CatchUp] has left.
-const (
-	anyMarker = `^>{7,} `
-	ourMarker = anyMarker + `[0-9a-f]{40}`
-)
 
 // displaced matches the name that git gives a file if the other side has a folder in its place.
 var displaced = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`~(HEAD|[0-9a-f]{40,})$`) })
@@ -59,8 +39,11 @@ var displaced = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // findUnresolved fails if the branch would bring the signs of a conflict.
 func (l *landing) findUnresolved() error {
 	marked, err := l.withMarkers()
-	if err != nil || marked != nil {
-		return cmp.Or[error](err, &Failure{Reason: "conflict markers are still in " + phrase.Some(marked)})
+	switch {
+	case marked != nil:
+		return &Failure{Reason: "conflict markers are still in " + phrase.Some(marked) + " (if they are meant as text, give that file `conflict-marker-size=32` in .gitattributes)"}
+	case err != nil || !l.hasMerges:
+		return err
 	}
 	out, err := l.git.run("diff", "--name-only", "-z", "--no-renames", "--diff-filter=A", l.Fork, l.Tip)
 	if left := slices.DeleteFunc(names(out), func(path string) bool { return !displaced().MatchString(path) }); len(left) > 0 {
@@ -69,22 +52,28 @@ func (l *landing) findUnresolved() error {
 	return err
 }
 
-// withMarkers lists the files to which the branch has added markers. A test's data may rightly have some, so those
-// that are not Baton's count only in a file in which a merge has conflicted.
+// withMarkers lists the files to which the branch has added the line that ends a conflict. As for `git diff --check`,
+// a file's attributes say how long its markers are. That command also counts the underline of a heading.
 func (l *landing) withMarkers() (files []string, err error) {
-	out, err := l.git.run("diff", "--name-only", "-z", "--no-ext-diff", "--diff-filter=d", "-G"+anyMarker, l.Fork, l.Tip)
-	if err != nil || out == "" {
+	const usualSize = 7
+	out, err := l.git.run("diff", "--name-only", "-z", "--no-ext-diff", "--diff-filter=d", "-G^>{7,} ", l.Fork, l.Tip)
+	if err != nil {
 		return nil, err
 	}
-	merges, err := l.git.mergesIn(l.Fork + ".." + l.Tip)
 	for _, path := range names(out) {
-		marker := ourMarker
-		if slices.ContainsFunc(merges, func(m merge) bool { return slices.Contains(m.conflicts, path) }) {
-			marker = anyMarker
+		attribute, attrErr := l.git.run("check-attr", "conflict-marker-size", "--", path)
+		size, _ := strconv.Atoi(attribute[strings.LastIndex(attribute, " ")+1:]) // which is 0 for "unspecified"
+		added, diffErr := l.git.addedLines(path, "diff", l.Fork, l.Tip)
+		if err := cmp.Or(attrErr, diffErr); err != nil {
+			return nil, err
 		}
-		if _, none := l.git.run("grep", "--quiet", "--extended-regexp", "-e", marker, l.Tip, "--", path); none == nil {
+		isMarker := func(line string) bool {
+			label := strings.TrimLeft(line, ">")
+			return len(line)-len(label) >= cmp.Or(size, usualSize) && strings.HasPrefix(label, " ")
+		}
+		if slices.ContainsFunc(added, isMarker) {
 			files = append(files, path)
 		}
 	}
-	return files, err
+	return files, nil
 }

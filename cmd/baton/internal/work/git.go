@@ -125,3 +125,15 @@ func (g git) branch() string {
 	ref, _ := g.run("symbolic-ref", "--quiet", "HEAD") // which fails then
 	return strings.TrimPrefix(ref, heads)
 }
+
+// addedLines lists the lines that a diff or a log adds to a file.
+func (g git) addedLines(path, verb string, revisions ...string) (lines []string, err error) {
+	const mark = "\x01" // which, unlike a plus, begins no line of a header
+	out, err := g.run(slices.Concat([]string{verb, "-p", "-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--output-indicator-new=" + mark}, revisions, []string{"--", path})...)
+	for line := range strings.Lines(out) {
+		if text, isAdded := strings.CutPrefix(line, mark); isAdded {
+			lines = append(lines, strings.TrimRight(text, "\r\n"))
+		}
+	}
+	return lines, err
+}

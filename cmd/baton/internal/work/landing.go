@@ -117,15 +117,11 @@ func (l *landing) review(ctx context.Context) (err error) {
 	if l.Landing, err = l.Board.Landing(ctx, l.Call, l.Branch, l.base.Commit); err != nil || l.Force {
 		return err
 	}
-	if len(l.Provided) > 0 {
-		out, err := l.git.run("log", "--format=", "--name-only", "-z", "--no-renames", "--diff-filter=A", l.Fork+".."+l.Tip)
-		if err != nil {
-			return err
-		}
-		if added := slices.DeleteFunc(names(out), func(path string) bool { return !l.isProvided(path) }); len(added) > 0 {
-			l.Obstacles = append(l.Obstacles, "a commit has added "+phrase.Some(added)+", which the setup command had put there and which may hold a secret")
-		}
+	leaks, err := l.leaks()
+	if err != nil {
+		return err
 	}
+	l.Obstacles = append(l.Obstacles, leaks...)
 	return notReady(l.Obstacles...)
 }
 
@@ -148,7 +144,7 @@ func (l *landing) updateAndCheck(ctx context.Context) error {
 		return err
 	}
 	err := l.update(ctx)
-	if err == nil && l.hasMerges {
+	if err == nil && l.Code != l.checked {
 		err = l.findUnresolved()
 	}
 	if err == nil && l.Code != l.checked {

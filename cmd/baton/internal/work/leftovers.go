@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -23,7 +26,7 @@ import (
 type change struct {
 	// code is git's two letters for it, such as "??".
 	code string
-	// mark differs once the file has been written again.
+	// mark differs once a new file has been written again, or a tracked one has other contents.
 	mark string
 }
 
@@ -41,12 +44,28 @@ func (p *Place) changes(flags ...string) (changes, error) {
 	found := changes{}
 	for _, entry := range names(out) {
 		path, c := entry[len("XY "):], change{code: entry[:len("XY")], mark: "gone"}
-		if info, err := os.Lstat(filepath.Join(p.Root, path)); err == nil {
+		if info, err := os.Lstat(filepath.Join(p.Root, path)); err == nil && info.Mode().IsRegular() && !c.isNew() {
+			c.mark = fmt.Sprint(info.Mode(), " ", hashOfFile(filepath.Join(p.Root, path)))
+		} else if err == nil {
 			c.mark = fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
 		}
 		found[path] = c
 	}
 	return found, err
+}
+
+// hashOfFile returns the error's text if the file cannot be read.
+func hashOfFile(path string) string {
+	f, err := os.Open(path)
+	if err != nil {
+		return err.Error()
+	}
+	defer f.Close() //nolint:errcheck // it is only read
+	hash := sha256.New()
+	if _, err := io.Copy(hash, f); err != nil {
+		return err.Error()
+	}
+	return hex.EncodeToString(hash.Sum(nil))
 }
 
 // since returns marks, with those of the changes that an earlier look did not have.

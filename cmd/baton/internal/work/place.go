@@ -204,7 +204,9 @@ func (p *Place) Prepare(ctx context.Context, site board.Site, output io.Writer) 
 	}
 	err := p.runScript(ctx, "the setup command", site.Setup, setupLimit, output)
 	after, statusErr := p.changes(withIgnored)
-	if p.Provided, p.SettingUp = after.since(before, p.Provided), statusErr != nil; cmp.Or(err, statusErr) == nil {
+	p.Provided = after.since(before, p.Provided)
+	statusErr = cmp.Or(statusErr, p.recordTelltales(after))
+	if p.SettingUp = statusErr != nil; cmp.Or(err, statusErr) == nil {
 		p.SetUp = time.Now() // which is compared with the times of files
 	}
 	return cmp.Or(statusErr, p.Save(), err)

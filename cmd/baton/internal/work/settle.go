@@ -19,7 +19,8 @@ func (p *Place) isUnderWay(names ...string) bool {
 }
 
 func (p *Place) isMerging() bool  { return p.isUnderWay("MERGE_HEAD") }
-func (p *Place) isRebasing() bool { return p.isUnderWay("rebase-merge", "rebase-apply") }
+func (p *Place) isRebasing() bool { return p.isUnderWay("rebase-merge", "rebase-apply/rebasing") }
+func (p *Place) isApplying() bool { return p.isUnderWay("rebase-apply/applying") }
 func (p *Place) isPicking() bool  { return p.isUnderWay("CHERRY_PICK_HEAD", "REVERT_HEAD", "sequencer") }
 
 // checkFree refuses a run a worktree in which a person seems to be at work. A run leaves its worktrees on their
@@ -31,20 +32,29 @@ func (p *Place) checkFree(wasCutOff bool) error {
 	case p.isFresh:
 		return nil
 	case p.hasStrayed:
-		return refusal(board.Conflict, "its worktree, %s, is no longer on %s; switch back there", p.Root, p.Branch)
-	case !wasCutOff && (p.isMerging() || p.isRebasing() || p.isPicking()):
-		return refusal(board.Conflict, "a merge, a rebase or a cherry-pick is under way in %s; finish or abort that", p.Root)
+		return p.errStrayed()
+	case !wasCutOff && (p.isMerging() || p.isRebasing() || p.isApplying() || p.isPicking()):
+		return refusal(board.Conflict, "git is in the middle of a merge, a rebase or the like in %s; finish or abort that", p.Root)
 	}
 	return nil
+}
+
+func (p *Place) errStrayed() error {
+	head, _ := p.git.run("rev-parse", "--short", "HEAD") // it is only named
+	return refusal(board.Conflict, "its worktree, %s, is no longer on %s; switch back there, and then merge %s if that has work on this task",
+		p.Root, p.Branch, cmp.Or(p.git.branch(), head))
 }
 
 // Settle ends what a killed Baton or an agent has left git in the middle of, and returns to the place's branch.
 // A merge is committed with its conflicts, and a rebase is called off. It returns what to tell the user, or "".
 func (p *Place) Settle() (said string, err error) {
-	if p.isMerging() {
+	switch {
+	case p.isMerging():
 		err = p.commitOpenMerge()
-	} else if p.isRebasing() {
+	case p.isRebasing():
 		said, err = p.callOffRebase()
+	case p.isApplying():
+		_, err = p.git.run("am", "--quit") // which leaves the files
 	}
 	if err == nil && p.isPicking() {
 		_, err = p.git.run("cherry-pick", "--quit") // which leaves the files
@@ -53,18 +63,28 @@ func (p *Place) Settle() (said string, err error) {
 		return said, err
 	}
 	if !p.git.contains("HEAD", heads+p.Branch) {
-		return said, refusal(board.Conflict, "its worktree is no longer on %s; switch back there", p.Branch)
+		return said, p.errStrayed()
 	}
 	_, err = p.git.run("checkout", "--quiet", "-B", p.Branch)
 	return said, err
 }
 
+// callOffRebase first sets aside all that the rebase has and the branch lacks: changed files, and commits as a patch.
 func (p *Place) callOffRebase() (said string, err error) {
-	changed, err := p.changes("--untracked-files=no")
-	if err != nil {
+	changed, statusErr := p.changes("--untracked-files=no")
+	patch, err := p.git.run("log", "-p", "--binary", "--reverse", "--format=email", "--no-color", "--no-ext-diff", "--no-merges",
+		"--cherry-pick", "--right-only", heads+p.Branch+"...HEAD", "--not", "--exclude="+p.Branch, "--branches", "--remotes")
+	if err := cmp.Or(statusErr, err); err != nil {
 		return "", err
 	}
-	if said, err = p.setAside(changed, "had been changed in an unfinished rebase, which is called off"); err != nil {
+	if patch != "" {
+		const name = "commits-of-the-rebase.patch"
+		if err := os.WriteFile(filepath.Join(p.Root, name), []byte(patch+"\n"), 0o666); err != nil {
+			return "", err
+		}
+		changed[name] = change{}
+	}
+	if said, err = p.setAside(changed, "came from an unfinished rebase, which is called off"); err != nil {
 		return "", err
 	}
 	_, err = p.git.run("rebase", "--abort")
@@ -115,7 +135,6 @@ func (p *Place) CatchUp(ctx context.Context, base Base) (warnings []string, err 
 	if warnings = l.warnings; l.Fork != l.Tip && l.update(ctx) == nil {
 		return warnings, nil
 	}
-	// The markers are labelled with the commit, by which a landing finds those that were left in.
 	_, err = p.git.run("merge", "--quiet", "--no-squash", "--no-autostash", "--no-verify", "--ff", "--commit", "-m", mergeMessage(base.Name, p.Branch), base.Commit)
 	if err != nil && p.isMerging() {
 		err = p.commitOpenMerge()
