@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -274,14 +275,28 @@ func TestTheNextRunCommitsWhatAHookHasRefusedAtAnInterrupt(t *testing.T) {
 	p := newScriptedPlan(t)
 	id := p.add([]string{"act"})
 	p.script(id+".act", `baton done $BATON_TASK --met 1`)
-	hook := filepath.Join(p.Dir, ".git/hooks/pre-commit")
-	if err := errors.Join(os.MkdirAll(filepath.Dir(hook), 0o777), os.WriteFile(hook, []byte("#!/bin/sh\nexit 1\n"), 0o777)); err != nil {
-		t.Fatal(err)
-	}
+	p.hook("pre-commit", "exit 1")
 	p.stopAtHang(syscall.SIGINT)
-	if err := os.Remove(hook); err != nil {
-		t.Fatal(err)
+	p.hook("pre-commit", "")
+	p.runs(0)
+	p.verify()
+}
+
+func (p *scriptedPlan) hook(name, script string) {
+	path := filepath.Join(p.Dir, ".git/hooks", name)
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o777)); err != nil {
+		p.t.Fatal(err)
 	}
+}
+
+func TestTheNextRunWaitsForAKilledOnesGit(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	p.add(nil)
+	p.hook("post-checkout", `if mkdir "$SCRIPTS/slow" 2>/dev/null; then sleep 2; fi`)
+	cmd, _ := p.start()
+	p.await("the hook", func() bool { return slices.Contains(p.processes(), "sleep 2 ") })
+	_, _ = cmd.Process.Kill(), cmd.Wait()
 	p.runs(0)
 	p.verify()
 }

@@ -113,6 +113,8 @@ func (j *job) enter(ctx context.Context) (kind Kind, err error) {
 	switch {
 	case ctx.Err() != nil:
 		return Returned, ctx.Err()
+	case errors.Is(err, work.ErrStalePlan):
+		return Returned, err
 	case errors.Is(err, work.ErrGone):
 		return Lost, err
 	case board.HasCode(err, board.Busy) && j.left == nil: // as when the remote cannot be reached

@@ -94,10 +94,22 @@ func (c *Clone) newBranch(site board.Site, task *schema.Task, base Base) string 
 // ErrGone is wrapped by the error of a take that another was quicker with.
 var ErrGone = errors.New("taken by another")
 
+// ErrStalePlan is the error of a run's take that has had to wait for its branch, which may have changed meanwhile.
+var ErrStalePlan = errors.New("its branch was still in use")
+
+// aftermath is how long a run waits for what a killed one had started to end.
+const aftermath = 15 * time.Second
+
 // Take carries out a plan: it enters the worktree, and takes the task there. agent is "" for a person, and run is
 // the branch on which a run will gather the work, or "". If the task cannot be taken, a new branch goes again.
 func (c *Clone) Take(ctx context.Context, plan Plan, agent, run string) (*Place, board.Result, error) {
 	p, err := c.Enter(ctx, plan.Branch, plan.Start, 0)
+	if errors.Is(err, ErrInUse) && run != "" {
+		if held, err := c.lock(ctx, heads+plan.Branch, aftermath); err == nil {
+			held.release()
+			return nil, board.Result{}, ErrStalePlan
+		}
+	}
 	if errors.Is(err, ErrInUse) {
 		return nil, board.Result{}, marked{err, ErrGone}
 	} else if err != nil {
@@ -141,8 +153,7 @@ func (p *Place) take(ctx context.Context, plan Plan, agent, run string) (board.R
 
 // Resume enters the worktree that an earlier run has left, as that run's agent. If someone has deleted it, it is made again.
 func (c *Clone) Resume(ctx context.Context, left board.Workplace) (*Place, error) {
-	const patience = 15 * time.Second // for what a killed run had started to end
-	p, err := c.Enter(ctx, left.Branch, "", patience)
+	p, err := c.Enter(ctx, left.Branch, "", aftermath)
 	if err != nil {
 		return nil, err
 	}
