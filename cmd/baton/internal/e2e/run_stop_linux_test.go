@@ -353,3 +353,18 @@ func TestARebaseThatIsCalledOffAfterAKillLosesNothing(t *testing.T) {
 	p.runs(4, "--attempts", "1")
 	p.wantSetAside("both")
 }
+
+func TestALockThatAStoppedAgentsGitHasLeftDoesNotStallItsTask(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			p := newScriptedPlan(t)
+			id := p.add([]string{"act"})
+			p.script(id+".act", `touch "$(git rev-parse --git-path index.lock)"`)
+			p.stopAtHang(signal)
+			p.script(id, "succeed")
+			p.runs(0)
+			p.verify()
+		})
+	}
+}

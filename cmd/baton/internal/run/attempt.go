@@ -147,6 +147,7 @@ func (j *job) runAgent(ctx context.Context, conflicts []string) (ended *work.Fai
 	limited, cancel := context.WithTimeout(ctx, j.Timeout)
 	defer cancel()
 	err = cmd.Run(limited)
+	p.DropDeadLocks()
 	words.flush()
 	j.spent.Add(words.spent)
 	ended = &work.Failure{Reason: "the agent ended without finishing the task", Output: words.said.String()}

@@ -252,11 +252,17 @@ func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Fa
 
 // clearUp completes the step that was cut off in the worktree, so that its uncommitted files fare as they would have.
 func (j *job) clearUp(ctx context.Context) error {
+	var cutOff Kind
+	if j.left != nil {
+		cutOff = Kind(j.left.Progress.Step)
+	}
+	if cutOff != "" {
+		j.place.DropDeadLocks()
+	}
 	said, err := j.place.UndoSetup(j.site)
 	if j.warn(said); err != nil || j.left == nil {
 		return err
 	}
-	cutOff := Kind(j.left.Progress.Step)
 	if cutOff == Started {
 		return j.commitLeftovers(ctx)
 	}

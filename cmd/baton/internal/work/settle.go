@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"baton/gitstore/board"
 )
@@ -43,6 +44,24 @@ func (p *Place) errStrayed() error {
 	head, _ := p.git.run("rev-parse", "--short", "HEAD") // it is only named
 	return refusal(board.Conflict, "its worktree, %s, is no longer on %s; switch back there, and then merge %s if that has work on this task",
 		p.Root, p.Branch, cmp.Or(p.git.branch(), head))
+}
+
+// DropDeadLocks is for a worktree whose agent a run has just ended. A git that is stopped at the instant at which it
+// makes a lock file leaves that behind, empty, and every later write would be refused. Only the locks of this
+// worktree and of its branch are looked at, and one that is filled or replaced within two seconds has a live owner.
+func (p *Place) DropDeadLocks() {
+	const patience = 2 * time.Second
+	own, common := p.Board.GitDir(), filepath.Dir(p.Board.StateDir())
+	for _, locked := range []string{filepath.Join(own, "index"), filepath.Join(own, "HEAD"), filepath.Join(own, "ORIG_HEAD"), filepath.Join(common, heads+p.Branch)} {
+		first, err := os.Lstat(locked + ".lock")
+		if err != nil || first.Size() > 0 {
+			continue
+		}
+		time.Sleep(patience)
+		if now, err := os.Lstat(locked + ".lock"); err == nil && now.Size() == 0 && now.ModTime().Equal(first.ModTime()) {
+			_ = os.Remove(locked + ".lock") // the next write says so if it is still there
+		}
+	}
 }
 
 // Settle ends what a killed Baton or an agent has left git in the middle of, and returns to the place's branch.
