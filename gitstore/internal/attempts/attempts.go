@@ -1,5 +1,5 @@
 // Package attempts keeps the output of the agents that a run starts: one log for each attempt at a task.
-// It also keeps the files that the checks have left in a worktree.
+// It also keeps the files that have been set aside from a worktree.
 package attempts
 
 import (

@@ -137,8 +137,8 @@ func (c *Clone) startOf(site board.Site, branch string) (base Base, warning stri
 	if base, err = c.BaseOf(site, branch); err != nil || base.Name != site.Default || !c.hasParted(site) {
 		return base, "", err
 	}
-	out, err := c.git.run("diff", "--name-only", "-z", "--no-renames", site.Tip(site.Upstream)+"..."+base.Commit)
-	if err != nil || slices.ContainsFunc(names(out), func(path string) bool { return !strings.HasPrefix(path, ".tasks/") }) {
+	changed, err := c.git.changedFiles("--no-renames", site.Tip(site.Upstream)+"..."+base.Commit)
+	if err != nil || slices.ContainsFunc(changed, func(path string) bool { return !strings.HasPrefix(path, ".tasks/") }) {
 		return base, partedWarning(site), nil
 	}
 	return Base{site.Upstream, site.Tip(site.Upstream)}, "", nil

@@ -22,11 +22,10 @@ func (p *Place) Conflicts(base Base) (files []string, err error) {
 	for line := range strings.Lines(merges) {
 		ids := strings.Fields(line) // the merge and its parents
 		_, conflicts, mergeErr := p.git.mergedTree(ids[1], ids[2])
-		out, diffErr := p.git.run("diff", "--name-only", "-z", "--no-renames", ids[0])
+		changed, diffErr := p.git.changedFiles("--no-renames", ids[0])
 		if err := cmp.Or(mergeErr, diffErr); err != nil {
 			return nil, err
 		}
-		changed := names(out)
 		files = append(files, slices.DeleteFunc(conflicts, func(path string) bool { return slices.Contains(changed, path) })...)
 	}
 	slices.Sort(files)
@@ -45,8 +44,8 @@ func (l *landing) findUnresolved() error {
 	case err != nil || !l.hasMerges:
 		return err
 	}
-	out, err := l.git.run("diff", "--name-only", "-z", "--no-renames", "--diff-filter=A", l.Fork, l.Tip)
-	if left := slices.DeleteFunc(names(out), func(path string) bool { return !displaced().MatchString(path) }); len(left) > 0 {
+	added, err := l.git.changedFiles("--no-renames", "--diff-filter=A", l.Fork, l.Tip)
+	if left := slices.DeleteFunc(added, func(path string) bool { return !displaced().MatchString(path) }); len(left) > 0 {
 		return &Failure{Reason: "a file and a folder had the same name, and git's " + phrase.Some(left) + " has not been renamed or removed"}
 	}
 	return err
@@ -56,11 +55,11 @@ func (l *landing) findUnresolved() error {
 // a file's attributes say how long its markers are. That command also counts the underline of a heading.
 func (l *landing) withMarkers() (files []string, err error) {
 	const usualSize = 7
-	out, err := l.git.run("diff", "--name-only", "-z", "--no-ext-diff", "--diff-filter=d", "-G^>{7,} ", l.Fork, l.Tip)
+	suspects, err := l.git.changedFiles("--no-ext-diff", "--diff-filter=d", "-G^>{7,} ", l.Fork, l.Tip)
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range names(out) {
+	for _, path := range suspects {
 		attribute, attrErr := l.git.run("check-attr", "conflict-marker-size", "--", path)
 		size, _ := strconv.Atoi(attribute[strings.LastIndex(attribute, " ")+1:]) // which is 0 for "unspecified"
 		added, diffErr := l.git.addedLines(path, "diff", l.Fork, l.Tip)

@@ -137,3 +137,29 @@ func (g git) addedLines(path, verb string, revisions ...string) (lines []string,
 	}
 	return lines, err
 }
+
+// changedFiles lists the paths of a `git diff`.
+func (g git) changedFiles(args ...string) ([]string, error) {
+	out, err := g.run(append([]string{"diff", "--name-only", "-z"}, args...)...)
+	return names(out), err
+}
+
+// runOn gives git some paths on its standard input, each ended by a zero byte. It does nothing if there are none.
+func (g git) runOn(paths []string, args ...string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	g.stdin = strings.NewReader(strings.Join(paths, "\x00") + "\x00")
+	_, err := g.run(args...)
+	return err
+}
+
+// stage makes the index have some paths as the worktree has them.
+func (g git) stage(paths []string) error {
+	return g.runOn(paths, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+}
+
+// resetTo makes the index have some paths as a commit has them.
+func (g git) resetTo(commit string, paths []string) error {
+	return g.runOn(paths, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", commit)
+}

@@ -145,10 +145,9 @@ func (l *landing) updateAndCheck(ctx context.Context) error {
 	}
 	err := l.update(ctx)
 	if err == nil && l.Code != l.checked {
-		err = l.findUnresolved()
-	}
-	if err == nil && l.Code != l.checked {
-		err = l.check(ctx)
+		if err = l.findUnresolved(); err == nil {
+			err = l.check(ctx)
+		}
 	}
 	if err != nil && !l.KeepUpdate && l.Tip != before {
 		if head, _ := l.git.run("rev-parse", "HEAD"); head == l.Tip {

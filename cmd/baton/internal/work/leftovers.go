@@ -226,20 +226,18 @@ func (p *Place) commitOnce(ctx context.Context, task *schema.Task) error {
 	if err != nil || len(left) == 0 {
 		return err
 	}
-	var toAdd, toUnstage bytes.Buffer
+	var toAdd, toUnstage []string
 	for _, path := range slices.Sorted(maps.Keys(all)) {
 		if _, isWork := left[path]; isWork {
-			toAdd.WriteString(path + "\x00")
+			toAdd = append(toAdd, path)
 		} else if !strings.ContainsAny(all[path].code[:1], " ?") {
-			toUnstage.WriteString(path + "\x00")
+			toUnstage = append(toUnstage, path)
 		}
 	}
-	if toUnstage.Len() > 0 {
-		if _, err := (git{dir: p.Root, stdin: &toUnstage}).run("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
-			return err
-		}
+	if err := p.git.resetTo("HEAD", toUnstage); err != nil {
+		return err
 	}
-	if _, err := (git{dir: p.Root, stdin: &toAdd}).run("update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+	if err := p.git.stage(toAdd); err != nil {
 		return err
 	}
 	message, err := p.Board.CodeMessage(ctx, p.Call, task)

@@ -16,7 +16,8 @@ import (
 // Such a file is neither committed nor deleted, but set aside.
 
 // setAsideDoubtful takes the uncommitted files out of a worktree that is about to be removed. Unless that was
-// made for a person to work in, it leaves those that are as a setup command that passed has left them. It returns what to tell the user, or "".
+// made for a person to work in, it leaves those that are as a setup command that passed has left them.
+// It returns what to tell the user, or "".
 func (p *Place) setAsideDoubtful() (said string, err error) {
 	if len(p.Litter)+len(p.Provided) == 0 {
 		return "", nil
@@ -66,26 +67,28 @@ func (l *landing) makeRoom() error {
 	if l.Fork == l.base.Commit || len(l.Provided)+len(l.Litter) == 0 {
 		return nil
 	}
-	inTheWay, statusErr := l.changes()
-	out, err := l.git.run("diff", "--name-only", "-z", "--no-renames", l.Fork, l.base.Commit)
+	all, statusErr := l.changes()
+	incoming, err := l.git.changedFiles("--no-renames", l.Fork, l.base.Commit)
 	if err := cmp.Or(statusErr, err); err != nil {
 		return err
 	}
-	work, incoming := l.work(inTheWay), names(out)
-	var tracked strings.Builder
-	for path, c := range inTheWay {
-		if _, isWork := work[path]; isWork || !slices.Contains(incoming, path) {
-			delete(inTheWay, path)
-		} else if c.code != "??" {
-			tracked.WriteString(path + "\x00")
+	work, inTheWay := l.work(all), changes{}
+	var tracked []string
+	for _, path := range incoming {
+		c, isChanged := all[path]
+		if _, isWork := work[path]; isWork || !isChanged {
+			continue
+		}
+		if inTheWay[path] = c; c.code != "??" {
+			tracked = append(tracked, path)
 		}
 	}
 	if len(inTheWay) == 0 {
 		return nil
 	}
 	said, err := l.setAside(inTheWay, "had been changed by the setup command or the checks, and gives way to what "+l.base.Name+" has")
-	if l.warnings = phrase.Names(append(l.warnings, said)); err == nil && tracked.Len() > 0 {
-		_, err = git{dir: l.Root, stdin: strings.NewReader(tracked.String())}.run("restore", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
+	if l.warnings = phrase.Names(append(l.warnings, said)); err == nil {
+		err = l.git.runOn(tracked, "restore", "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
 	}
 	if err != nil {
 		return err
@@ -96,7 +99,6 @@ func (l *landing) makeRoom() error {
 
 // forget records that some files are no longer as the setup command or the checks had left them.
 func (p *Place) forget(files changes) {
-	p.Provided, p.Litter = maps.Clone(p.Provided), maps.Clone(p.Litter) // the board's reading of the record shares them
 	for path := range files {
 		delete(p.Provided, path)
 		delete(p.Litter, path)

@@ -116,22 +116,15 @@ const conflictsLeft = "Its conflicts are left to a later commit."
 // commitOpenMerge commits a merge that has stopped, since the board cannot be written to until then. The commit has
 // git's markers. With either side's version instead, the other's would be dropped unseen if the files were restored.
 func (p *Place) commitOpenMerge() error {
-	out, err := p.git.run("diff", "--name-only", "-z", "--diff-filter=U")
+	conflicts, err := p.git.changedFiles("--diff-filter=U")
 	if err != nil {
 		return err
 	}
 	// The hooks have their say when the resolved files are committed.
 	commit := []string{"commit", "--quiet", "--no-edit", "--no-verify", "--cleanup=strip"}
-	if out != "" {
-		withPaths := func(args ...string) error {
-			_, err := git{dir: p.Root, stdin: strings.NewReader(out)}.run(args...)
-			return err
-		}
+	if len(conflicts) > 0 {
 		// The reset settles a submodule that is not checked out, of which the files have no version.
-		err = cmp.Or(
-			withPaths("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", "MERGE_HEAD"),
-			withPaths("update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
-		)
+		err = cmp.Or(p.git.resetTo("MERGE_HEAD", conflicts), p.git.stage(conflicts))
 		message, _ := os.ReadFile(filepath.Join(p.Board.GitDir(), "MERGE_MSG")) // the subject can be missed
 		subject, _, _ := strings.Cut(string(message), "\n")
 		commit = append(commit, "-m", subject, "-m", conflictsLeft)
