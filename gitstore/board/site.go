@@ -117,6 +117,12 @@ func (b *Board) Worktrees() (list []Worktree, err error) {
 	return list, nil
 }
 
+// LockWorktreeOf is for a program that adds or removes a branch's worktree. Until unlock is called, the changes
+// that belong on that branch and are made from other worktrees wait.
+func (b *Board) LockWorktreeOf(ctx context.Context, branch string) (unlock func(), err error) {
+	return b.clone.Home().Repo().LockWorktreeOf(ctx, branch)
+}
+
 // SetWorkplace records what the board's own worktree is for. Its Progress counts until the board is closed.
 func (b *Board) SetWorkplace(place Workplace) error {
 	if place.Progress.Step != "" {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"time"
@@ -168,3 +169,14 @@ func (l *Lock) Unlock() {
 
 // Sweep removes the files that earlier writes have set aside.
 func (l *Lock) Sweep() error { return os.RemoveAll(l.repo.scratchDir()) }
+
+// LockWorktreeOf waits until nobody else is adding, removing or visiting the worktree of a branch. Git takes a while
+// to add or remove one, and meanwhile its files look as if someone had deleted them. Take it before the clone's lock.
+func (r *Repo) LockWorktreeOf(ctx context.Context, branch string) (unlock func(), err error) {
+	const files = 32 // which the branches share, so that none has to be cleared away
+	f := inherit.Flock(filepath.Join(r.statePath("worktree-locks"), fmt.Sprint(crc32.ChecksumIEEE([]byte(branch))%files)))
+	if _, err := f.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { discard(f.Unlock) }, nil
+}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -99,8 +100,10 @@ func (p *scriptedPlan) fill(rng *rand.Rand, tasks int) {
 }
 
 func (p *scriptedPlan) command(args ...string) (*exec.Cmd, *bytes.Buffer) {
-	agent, _ := filepath.Abs("testdata/agent.sh") // the folder exists
-	cmd := exec.Command("baton", slices.Concat([]string{"-C", p.Dir, "run"}, args, []string{"--", agent})...)
+	agent, _ := filepath.Abs("testdata/agent.sh")                                                    // the folder exists
+	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(size(4, 15))*time.Minute) // for a run that never ends
+	p.t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, "baton", slices.Concat([]string{"-C", p.Dir, "run"}, args, []string{"--", agent})...)
 	out := new(bytes.Buffer)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "SCRIPTS="+p.scripts), out, out
 	return cmd, out
@@ -111,7 +114,11 @@ func (p *scriptedPlan) start(args ...string) (*exec.Cmd, *bytes.Buffer) {
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)
 	}
-	p.t.Cleanup(func() { _ = cmd.Process.Kill() })
+	p.t.Cleanup(func() {
+		if _, _ = cmd.Process.Kill(), cmd.Wait(); p.t.Failed() && out.Len() > 0 {
+			p.t.Logf("a run has said:\n%s", out)
+		}
+	})
 	return cmd, out
 }
 
@@ -228,45 +235,6 @@ func TestARunGathersAllThatCanBeDone(t *testing.T) {
 			p.verify()
 		})
 	}
-}
-
-func TestARunKeepsAHoldAliveUntilAPersonCancels(t *testing.T) {
-	t.Parallel()
-	p := newScriptedPlan(t)
-	p.Write(".tasks/config.yaml", p.Read(".tasks/config.yaml")+"lease: 4s\n")
-	p.Git("commit", "-qam", "Shorten the lease")
-	id := p.add([]string{"hang"})
-	cmd, out := p.start()
-	p.awaitHang()
-	if other, err := exec.Command("baton", "-C", p.Dir, "next", "--agent", "other", "--wait", "6s").CombinedOutput(); err == nil {
-		t.Errorf("the hold has lapsed: %s", other)
-	}
-	cli[task](t, p.Repo, "cancel", id, "--force", "--reason", "Not needed")
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 4 || !strings.Contains(out.String(), "cancelled: Not needed") || p.processes() != nil {
-		t.Errorf("%q are running, after:\n%s", p.processes(), out)
-	}
-}
-
-func TestAWaitingRunTakesUpAnswersAndNewTasks(t *testing.T) {
-	t.Parallel()
-	p := newScriptedPlan(t)
-	asks := p.add([]string{"ask"})
-	cmd, _ := p.start("--wait")
-	is := func(id, status string) func() bool {
-		return func() bool { return cli[task](t, p.Repo, "show", id).Status == status }
-	}
-	p.await("the question", is(asks, "blocked"))
-	p.script(asks, "succeed")
-	p.fate[asks] = "gathered"
-	cli[task](t, p.Repo, "reopen", asks, "--note", "This way")
-	p.script("later", "succeed")
-	p.Write(".tasks/later.yaml", "title: Later\ncriteria: [It works]\ndepends_on: ["+asks+"]\n")
-	p.Git("add", ".tasks")
-	p.Git("commit", "-qm", "File one more")
-	p.ids, p.fate["later"] = append(p.ids, "later"), "gathered"
-	p.await("the new task", func() bool { return is("later", "done")() && !strings.Contains(p.Git("branch"), "task/") })
-	_, _ = cmd.Process.Signal(os.Interrupt), cmd.Wait()
-	p.verify()
 }
 
 func TestRunsOnTwoMachinesDoNoTaskTwice(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ type report struct {
 	kind Kind
 	// err says why, unless the task was gathered.
 	err error
-	// offered is the task as the job got it, and task as it left it.
+	// offered is the task as the job got it, and task as the job last judged or changed it.
 	offered, task *schema.Task
 	// attempted means that an agent was started, and worked that one changed something. began is when the last started.
 	attempted, worked bool
@@ -126,64 +127,79 @@ func (j *job) enter(ctx context.Context) (kind Kind, err error) {
 // errIdle is matched by the error of an attempt in which the agent failed, and had changed nothing.
 var errIdle = errors.New("nothing was done")
 
-// work starts agents until the task is gathered or needs something else. The board's state after each decides:
+// work takes steps until the task is gathered or needs something else.
+func (j *job) work(ctx context.Context) (kind Kind, err error) {
+	for err = j.clearUp(ctx); kind == ""; {
+		it, lookErr := j.look(ctx)
+		if lookErr != nil {
+			return Failed, lookErr
+		}
+		kind, err = j.next(ctx, it, err)
+		// A step can take minutes. If someone has moved the task meanwhile, its new state decides whether to give up.
+		if kind == Waiting || kind == Failed {
+			if now, lookErr := j.look(ctx); lookErr == nil && !standsAlike(now.Task, j.task) {
+				kind, err = "", nil
+			}
+		}
+	}
+	return kind, err
+}
+
+// standsAlike reports whether two sights of a task would be judged the same.
+func standsAlike(a, b *schema.Task) bool {
+	return a.SameMove(b.State) && len(a.Unmet()) == len(b.Unmet())
+}
+
+// next takes one step, after one that has ended with err. It returns no kind while the job goes on. The board decides:
 //
 //  1. A finish is checked and gathered, unless it should not land.
 //  2. A task that was blocked, cancelled or deleted waits for a person.
 //  3. One that someone else has taken or finished is theirs.
 //  4. One that has come to wait for other tasks, as for parts that its agent has filed, is taken again when it is ready.
-//     So is one that an earlier run has left, if it needs an agent.
+//     So is one that someone has answered or sent back, and one that an earlier run has left, if it needs an agent.
 //  5. In any other case the attempt has failed. So has it if the checks fail or the work conflicts.
-func (j *job) work(ctx context.Context) (Kind, error) {
-	var failure *work.Failure
-	err := j.clearUp(ctx)
-	for {
-		it, lookErr := j.look(ctx)
-		if lookErr != nil {
-			return Failed, lookErr
+func (j *job) next(ctx context.Context, it board.Item, err error) (Kind, error) {
+	hasMoved := it.Replaces(j.task.State)
+	j.task = it.Task
+	failure, _ := errors.AsType[*work.Failure](err)
+	isOurs := it.Elsewhere == nil || it.Review() != nil && it.Review().Branch == j.Into
+	switch {
+	case ctx.Err() != nil:
+		return Returned, ctx.Err()
+	case errors.Is(err, errIdle):
+		return Idle, err
+	case err != nil && failure == nil:
+		return Failed, err
+	case whyWaits(it) != "": // 2
+		return Waiting, errors.New(whyWaits(it))
+	case it.Achieved() && !isOurs && it.DoneBy == j.place.Agent:
+		return Waiting, fmt.Errorf("its agent has finished it on %s, and not on its own branch, so see what it has done there", it.Elsewhere)
+	case it.Held() && !j.holds(it), it.Achieved() && !isOurs: // 3
+		return Lost, fmt.Errorf("%s has it now", cmp.Or(it.Owner, it.DoneBy, "someone else"))
+	case it.Achieved() && it.Proof == nil:
+		failure = &work.Failure{Reason: "the task's file was edited to say that it is done, and such a finish does not count"}
+	case it.Achieved() && failure == nil: // 1
+		return j.gather(ctx)
+	case !it.Achieved() && j.attempted && j.mustWait(ctx): // 4
+		return Returned, errors.New("it is not ready any more")
+	case it.Status == schema.Open && hasMoved && j.isAnswered(ctx): // 4
+		return Returned, errors.New("someone has reopened it")
+	case !it.Achieved() && j.left != nil: // 4
+		return Returned, errors.New("an earlier run had left it unfinished")
+	}
+	if failure != nil { // 5
+		if blocked, err := j.recordFailure(ctx, it, failure); blocked || err != nil {
+			return Failed, cmp.Or[error](err, failure)
 		}
-		failure, _ = errors.AsType[*work.Failure](err)
-		isOurs := it.Elsewhere == nil || it.Review() != nil && it.Review().Branch == j.Into
-		switch {
-		case ctx.Err() != nil:
-			return Returned, ctx.Err()
-		case errors.Is(err, errIdle):
-			return Idle, err
-		case err != nil && failure == nil:
+	} else if it.Status == schema.Open {
+		if _, err := j.place.Board.Update(ctx, j.place.Call, j.update(schema.InProgress, it)); err != nil {
 			return Failed, err
-		case whyWaits(it) != "": // 2
-			return Waiting, errors.New(whyWaits(it))
-		case it.Achieved() && !isOurs && it.DoneBy == j.place.Agent:
-			return Waiting, fmt.Errorf("its agent has finished it on %s, and not on its own branch, so see what it has done there", it.Elsewhere)
-		case it.Held() && !j.holds(it), it.Achieved() && !isOurs: // 3
-			return Lost, fmt.Errorf("%s has it now", cmp.Or(it.Owner, it.DoneBy, "someone else"))
-		case it.Achieved() && it.Proof == nil:
-			failure = &work.Failure{Reason: "the task's file was edited to say that it is done, and such a finish does not count"}
-		case it.Achieved() && failure == nil: // 1
-			if err = j.gather(ctx); err == nil {
-				return Gathered, nil
-			} else if board.HasCode(err, board.Conflict, board.Busy) {
-				return Waiting, err
-			}
-			continue
-		case !it.Achieved() && j.attempted && j.mustWait(ctx): // 4
-			return Returned, errors.New("it is not ready any more")
-		case !it.Achieved() && j.left != nil: // 4
-			return Returned, errors.New("an earlier run had left it unfinished")
-		}
-		if failure != nil { // 5
-			if blocked, err := j.recordFailure(ctx, it, failure); blocked || err != nil {
-				return Failed, cmp.Or[error](err, failure)
-			}
-		} else if it.Status == schema.Open {
-			if _, err := j.place.Board.Update(ctx, j.place.Call, j.update(schema.InProgress, it)); err != nil {
-				return Failed, err
-			}
-		}
-		if err = nil; j.left == nil {
-			err = j.attempt(ctx)
 		}
 	}
+	if j.left != nil {
+		return "", nil
+	}
+	return "", j.attempt(ctx)
 }
 
 // look returns the task as it is now. It takes the agent's news, which would otherwise stop its next write once.
@@ -191,10 +207,18 @@ func (j *job) look(ctx context.Context) (board.Item, error) {
 	ctx = context.WithoutCancel(ctx)
 	j.place.Board.News(ctx, j.place.Call)
 	d, err := j.place.Board.Get(ctx, j.place.Call, j.task.ID)
-	if err == nil {
-		j.task = d.Item.Task
-	}
 	return d.Item, err
+}
+
+// isAnswered reports whether the task's latest move is someone else's reply to its agent's question or finish.
+func (j *job) isAnswered(ctx context.Context) bool {
+	page, _ := j.place.Board.History(ctx, j.place.Call, board.HistoryRequest{ID: j.task.ID, Limit: 50}) // without it, the attempt counts
+	for _, e := range page.Events {
+		if slices.ContainsFunc(e.Changes, func(c schema.FieldChange) bool { return c.Field == "status" }) {
+			return e.By != j.place.Agent && e.Action != schema.ActionReleased
+		}
+	}
+	return false
 }
 
 // holds reports whether the task is held by this job's agent, and not by one of the same name on another machine.
@@ -209,7 +233,7 @@ func (j *job) mustWait(ctx context.Context) bool {
 		return false
 	}
 	it := offers.Tasks[0]
-	return it.Deferred || len(it.WaitsFor()) > 0 || it.Status == schema.Open && !it.Ready()
+	return it.Deferred || len(it.WaitsFor()) > 0 || it.Status == schema.Open && !it.Ready() && !it.Kept
 }
 
 // whyWaits is "" unless a task's state asks for a person.
@@ -291,19 +315,24 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 	return err
 }
 
-// gather lands the finished task on the run's branch, and removes its worktree.
-func (j *job) gather(ctx context.Context) error {
+// gather lands the finished task on the run's branch, and removes its worktree. It returns no kind if the work has
+// failed, or if the branch has got more to gather at the last moment, such as a person's note.
+func (j *job) gather(ctx context.Context) (Kind, error) {
 	j.step(Checking, "")
 	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: j.log, KeepUpdate: true})
-	if j.warn(landed.Warnings...); err != nil {
-		return err
+	if j.warn(landed.Warnings...); board.HasCode(err, board.Conflict, board.Busy) {
+		return Waiting, err
+	} else if err != nil {
+		return "", err
 	}
 	j.endStep()
 	removal := j.place.Remove(ctx, j.Into, landed.Commit)
-	if j.warn(removal.SetAside); removal.Kept != "" {
+	if j.warn(removal.SetAside); removal.Outrun {
+		return "", nil
+	} else if removal.Kept != "" {
 		j.tell(Warning, "not all was cleared away: "+removal.Kept)
 	}
-	return nil
+	return Gathered, nil
 }
 
 // leave hands the task back if the run still holds it, and frees the worktree. One in which nothing has been done goes.

@@ -246,8 +246,7 @@ func (r *run) mayBegin(t *schema.Task) bool {
 	_, isActive := r.active[t.ID]
 	last, known := r.last[t.ID]
 	// A state that the job has set may have gone with its branch, so the one that it got counts too.
-	isAs := func(seen *schema.Task) bool { return seen.SameMove(t.State) && len(seen.Unmet()) == len(t.Unmet()) }
-	isUnchanged := known && last.kind != Idle && last.kind != Returned && (isAs(last.task) || isAs(last.offered))
+	isUnchanged := known && last.kind != Idle && last.kind != Returned && (standsAlike(t, last.task) || standsAlike(t, last.offered))
 	return !isActive && !isUnchanged && (!r.isFull() || slices.Contains(r.begun, t.ID))
 }
 

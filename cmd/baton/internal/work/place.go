@@ -105,6 +105,11 @@ func (c *Clone) changeWorktrees(ctx context.Context, held lock, args ...string) 
 }
 
 func (c *Clone) addWorktree(ctx context.Context, held lock, branch, start string) (string, error) {
+	unlock, err := c.Board.LockWorktreeOf(ctx, branch)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	path := c.pathFor(branch)
 	// The force is for a worktree whose folder has been deleted by hand, and which git still counts.
 	args := []string{"add", "--quiet", "--force", "--", path, branch}

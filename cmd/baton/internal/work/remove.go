@@ -1,7 +1,6 @@
 package work
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,26 +22,38 @@ type Removal struct {
 	BranchRemoved bool   `json:"removed_branch,omitempty"`
 	// Kept says why something has stayed.
 	Kept string `json:"kept,omitempty"`
+	// Outrun means that this is because the branch has been written to since it landed.
+	Outrun bool `json:"-"`
 	// SetAside says where the worktree's uncommitted files are that may have been somebody's.
 	SetAside string `json:"set_aside,omitempty"`
 }
 
 // Remove removes the worktree unless something would be lost with it. If into has the branch up to the commit
-// tip, and that is still its last, the branch goes too. Only Close may be called afterwards.
+// tip, the branch goes too, and both stay if that is no longer its last. Only Close may be called afterwards,
+// unless the result is Outrun.
 func (p *Place) Remove(ctx context.Context, into, tip string) (r Removal) {
 	ctx = context.WithoutCancel(ctx)
 	if r.Kept = p.whyKeep(); r.Kept != "" {
 		return r
 	}
-	var err error
+	unlock, err := p.Board.LockWorktreeOf(ctx, p.Branch)
+	if err != nil {
+		return Removal{Kept: err.Error()}
+	}
+	defer unlock()
+	site, err := p.Board.Site(ctx, p.Call)
+	if err != nil {
+		return Removal{Kept: err.Error()}
+	} else if tip != "" && site.Tip(p.Branch) != tip {
+		return Removal{Kept: p.Branch + " has gained commits since", Outrun: true}
+	}
 	if r.SetAside, err = p.setAsideDoubtful(); err != nil {
 		return Removal{Kept: "its uncommitted files could not be set aside: " + err.Error()}
 	}
 	cleared := board.ClearedRequest{Into: into, Worktree: board.Worktree{Workplace: &p.Workplace}}
 	cleared.Worktree.GitDir = p.Board.GitDir()
-	site, err := p.Board.Site(ctx, p.Call)
 	p.closeBoard()
-	if err = cmp.Or(err, p.clone.changeWorktrees(ctx, p.lock, "remove", "--force", "--", p.Root)); err != nil {
+	if err := p.clone.changeWorktrees(ctx, p.lock, "remove", "--force", "--", p.Root); err != nil {
 		r.Kept = "its worktree could not be removed: " + err.Error()
 		return r
 	}
@@ -51,7 +62,7 @@ func (p *Place) Remove(ctx context.Context, into, tip string) (r Removal) {
 		if r.BranchRemoved = p.clone.deleteBranch(p.lock, site, p.Branch, tip); r.BranchRemoved {
 			cleared.Branch = p.Branch
 		} else {
-			r.Kept = p.Branch + " has gained commits since"
+			r.Kept = p.Branch + " could not be deleted"
 		}
 	}
 	_ = p.clone.Board.Cleared(ctx, p.clone.Call, cleared) // at worst the branch is searched for lost work

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"baton/gitstore/board/internal/answer"
 	"baton/gitstore/board/internal/change"
@@ -46,6 +48,14 @@ func (s *Session) attemptHere(ctx context.Context, rule func(*change.Change) err
 // attemptAway writes to a branch through the worktree that has it, or else to its ref.
 func (s *Session) attemptAway(ctx context.Context, branch, callers string, rule func(*change.Change) error) (a attempted) {
 	a.callers = callers
+	patience, cancel := context.WithTimeoutCause(ctx, 30*time.Second, answer.Errorf(answer.Busy, "", "nothing was changed, because the worktree of %s is being added or removed; try again", branch))
+	defer cancel()
+	unlock, err := s.Repo().LockWorktreeOf(patience, branch)
+	if err != nil {
+		a.err = cmp.Or(context.Cause(patience), err)
+		return a
+	}
+	defer unlock()
 	files, err := s.storeFor(branch)
 	if err == nil {
 		a.Written, err = files.UpdateBranch(ctx, branch, func(tx *store.Tx) error {

@@ -34,6 +34,7 @@ crash) kill -9 $$ ;;
 hang) setsid sleep 1000 & sleep 1000 ;;
 ask) exec baton block "$id" "Which way?" ;;
 act) bash "$SCRIPTS/$id.act"; setsid sleep 1000 & sleep 1000 ;;
+own) exec bash "$SCRIPTS/$id.act" ;;
 commit) git add "$id.txt" && git commit -qm "Work on $id" ;;
 esac
 baton done "$id" --met 1 --note "Finished" || baton done "$id" --met 1
