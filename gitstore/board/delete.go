@@ -234,6 +234,10 @@ func stageDeletion(c *change.Change, going batch, reason string, force bool, res
 		c.Together = append(c.Together, e.ID)
 	}
 	for _, e := range going.tasks {
+		// The merge of its branch would put the task's file back beside the one in the trash.
+		if e.Local == nil && !e.Heads.OnDefault {
+			return answer.Errorf(Conflict, "id", "%s was filed on %s and has not landed, so deleting it here would not hold; cancel it instead, or delete it on that branch", e.ID, e.Heads.Source.Name)
+		}
 		takeover, err := c.EndHold(e, change.LeaveFor(force))
 		if err == nil {
 			err = c.GiveUp(e, "deleted", change.LeaveFor(force))

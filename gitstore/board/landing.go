@@ -33,6 +33,8 @@ type Landing struct {
 	Code string
 	// Tasks are those that the branch has worked on, the one whose state it set last at the end.
 	Tasks []Item
+	// Filed has the ids of the other tasks that are new with it.
+	Filed []string
 	// Obstacles has a clause for each of those that should not land as it is.
 	Obstacles []string
 }
@@ -70,6 +72,8 @@ func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (La
 			if why := obstacleTo(v, e, ed.New.Task); why != "" {
 				l.Obstacles = append(l.Obstacles, view.Briefly(e.Task)+" "+why)
 			}
+		} else if ok && ed.Old == nil {
+			l.Filed = append(l.Filed, id)
 		}
 	}
 	givenUp, err := codeGivenUp(ctx, v, span)

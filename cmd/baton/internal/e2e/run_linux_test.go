@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -99,23 +100,42 @@ func (p *scriptedPlan) fill(rng *rand.Rand, tasks int) {
 	}
 }
 
-func (p *scriptedPlan) command(args ...string) (*exec.Cmd, *bytes.Buffer) {
+// output is what a run has printed, which a test may read while it runs.
+type output struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.text = append(o.text, p...)
+	return len(p), nil
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return string(o.text)
+}
+
+func (p *scriptedPlan) command(args ...string) (*exec.Cmd, *output) {
 	agent, _ := filepath.Abs("testdata/agent.sh")                                                    // the folder exists
 	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(size(4, 15))*time.Minute) // for a run that never ends
 	p.t.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, "baton", slices.Concat([]string{"-C", p.Dir, "run"}, args, []string{"--", agent})...)
-	out := new(bytes.Buffer)
+	out := new(output)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), "SCRIPTS="+p.scripts), out, out
 	return cmd, out
 }
 
-func (p *scriptedPlan) start(args ...string) (*exec.Cmd, *bytes.Buffer) {
+func (p *scriptedPlan) start(args ...string) (*exec.Cmd, *output) {
 	cmd, out := p.command(args...)
 	if err := cmd.Start(); err != nil {
 		p.t.Fatal(err)
 	}
 	p.t.Cleanup(func() {
-		if _, _ = cmd.Process.Kill(), cmd.Wait(); p.t.Failed() && out.Len() > 0 {
+		if _, _ = cmd.Process.Kill(), cmd.Wait(); p.t.Failed() && out.String() != "" {
 			p.t.Logf("a run has said:\n%s", out)
 		}
 	})
@@ -246,7 +266,7 @@ func TestRunsOnTwoMachinesDoNoTaskTwice(t *testing.T) {
 	host.Git("remote", "add", "origin", host.Dir)
 	cli[struct{}](t, host.Repo, "init", "--remote", "origin")
 	var runs []*exec.Cmd
-	var outs []*bytes.Buffer
+	var outs []*output
 	for range 2 {
 		machine := *host
 		machine.Repo = host.Clone()

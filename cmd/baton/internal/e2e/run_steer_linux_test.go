@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"baton/gitstore/gittest"
 )
 
 // These tests have a person act on the board while a run works.
@@ -32,15 +34,21 @@ func TestARunKeepsAHoldAliveUntilAPersonCancels(t *testing.T) {
 	}
 }
 
+// asPerson is how an agent's script gives a command for a person in the main checkout, and so at a chosen moment.
+func (p *scriptedPlan) asPerson(command string) string {
+	return `env -i PATH="$PATH" baton -C ` + p.Dir + " " + command
+}
+
+func (p *scriptedPlan) has(id, status string) func() bool {
+	return func() bool { return cli[task](p.t, p.Repo, "show", id).Status == status }
+}
+
 func TestAWaitingRunTakesUpAnswersAndNewTasks(t *testing.T) {
 	t.Parallel()
 	p := newScriptedPlan(t)
 	asks := p.add([]string{"ask"})
 	cmd, _ := p.start("--wait")
-	is := func(id, status string) func() bool {
-		return func() bool { return cli[task](t, p.Repo, "show", id).Status == status }
-	}
-	p.await("the question", is(asks, "blocked"))
+	p.await("the question", p.has(asks, "blocked"))
 	p.script(asks, "succeed")
 	p.fate[asks] = "gathered"
 	cli[task](t, p.Repo, "reopen", asks, "--note", "This way")
@@ -49,7 +57,7 @@ func TestAWaitingRunTakesUpAnswersAndNewTasks(t *testing.T) {
 	p.Git("add", ".tasks")
 	p.Git("commit", "-qm", "File one more")
 	p.ids, p.fate["later"] = append(p.ids, "later"), "gathered"
-	p.await("the new task", func() bool { return is("later", "done")() && p.isCleared() })
+	p.await("the new task", func() bool { return p.has("later", "done")() && p.isCleared() })
 	_, _ = cmd.Process.Signal(os.Interrupt), cmd.Wait()
 	p.verify()
 }
@@ -59,6 +67,7 @@ func TestAReplyThatComesBeforeTheRunHasLetGoCostsNoAttempt(t *testing.T) {
 	const reply = `test -z "$SCRIPTS" || bash "$SCRIPTS/reply"` // the last landing runs the checks too
 	for name, c := range map[string]struct{ act, check string }{
 		"an answer while the agent ends":       {act: ask + "; " + reply},
+		"freed while the agent works":          {act: reply},
 		"sent back while the agent ends":       {act: finish + "; " + reply},
 		"sent back during a check that passes": {act: finish, check: reply},
 		"sent back during a check that fails":  {act: finish, check: `! test -e "$SCRIPTS/due" || { ` + reply + `; false; }`},
@@ -72,7 +81,7 @@ func TestAReplyThatComesBeforeTheRunHasLetGoCostsNoAttempt(t *testing.T) {
 			id := p.add([]string{"own"})
 			p.script(id+".act", fmt.Sprintf(`echo succeed > "$SCRIPTS/%s"; %s`, id, c.act))
 			p.script("due", "")
-			p.script("reply", fmt.Sprintf(`if rm "$SCRIPTS/due" 2>/dev/null; then env -i PATH="$PATH" baton -C %s reopen %s --note "This way"; fi`, p.Dir, id))
+			p.script("reply", `if rm "$SCRIPTS/due" 2>/dev/null; then `+p.asPerson("reopen "+id+` --force --note "This way"`)+"; fi")
 			if said := p.runs(0, "--attempts", "1"); strings.Contains(said, "waits") || strings.Contains(said, "failed") {
 				t.Errorf("the run said: %s", said)
 			}
@@ -96,6 +105,99 @@ func TestAnAgentThatReopensItsOwnTaskUsesUpItsAttempts(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPersonsStopStandsAgainstAnAgentThatInsists(t *testing.T) {
+	for stop, said := range map[string]string{"block $BATON_TASK Stop --force": "Stop", "cancel $BATON_TASK --force": "it has been cancelled"} {
+		t.Run(said, func(t *testing.T) {
+			t.Parallel()
+			p := newScriptedPlan(t)
+			id := p.add([]string{"act"}) // which then hangs until the run stops it
+			p.script(id+".act", p.asPerson(stop)+`
+				for try in 1 2; do baton reopen $BATON_TASK; baton start $BATON_TASK --force; baton done $BATON_TASK --met 1; done`)
+			if out := p.runs(4, "--attempts", "1"); !strings.Contains(out, "Step 0: "+said) || strings.Contains(out, "gathered") || p.processes() != nil {
+				t.Errorf("%q are running, after:\n%s", p.processes(), out)
+			}
+			if log, _ := os.ReadFile(p.Dir + "/.git/baton/logs/" + id + "/001.log"); !strings.Contains(string(log), "stop working on it") {
+				t.Errorf("the agent was told:\n%s", log)
+			}
+		})
+	}
+}
+
+func TestAnAgentMayFinishWhatItHasBlockedItself(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	p.script(p.add([]string{"own"})+".act", `baton block $BATON_TASK "Which way?"; baton done $BATON_TASK --met 1`)
+	p.runs(0)
+	p.verify()
+}
+
+func TestATaskThatKeepsComingBackIsBlocked(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	id := p.add([]string{"own"})
+	p.script(id+".act", `baton add "Write the tests" --parent $BATON_TASK --criterion "They pass"`)
+	if said := p.runs(4); strings.Count(said, "Step 0: attempt") != 5 || !strings.Contains(said, "going round in circles") {
+		t.Errorf("the run said: %s", said)
+	}
+	p.script(id, "succeed")
+	cli[task](t, p.Repo, "reopen", id, "--note", "Those are enough")
+	p.runs(0)
+}
+
+func TestACheckThatIsAddedDuringARunFindsItsScript(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	id := p.add([]string{"own"})
+	p.script(id+".act", "(cd "+p.Dir+"; echo true > lint.sh; git add lint.sh; git commit -qm Lint)\n"+
+		p.asPerson(`init --verify "sh lint.sh"`)+"; baton done $BATON_TASK --met 1")
+	p.runs(0, "--attempts", "1")
+	p.verify()
+}
+
+func TestWhatAPersonSaysOfATaskThatAnAgentHasFiledGoesWithTheGatheredWork(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	first := p.add([]string{"own"})
+	p.script(first+".act", `baton add "Follow up" > "$SCRIPTS/filed"; baton done $BATON_TASK --met 1`)
+	p.add([]string{"ask"}, first) // whose branch stays, with a copy of the new task
+	p.runs(4, "--max-tasks", "2")
+	printed, _ := os.ReadFile(p.scripts + "/filed")
+	filed := strings.TrimSpace(string(printed))
+	if out, err := exec.Command("baton", "-C", p.Dir, "rm", filed).CombinedOutput(); err == nil || !strings.Contains(string(out), "cancel it instead") {
+		t.Errorf("a deletion that the landing would undo said: %s", out)
+	}
+	cli[task](t, p.Repo, "cancel", filed)
+	cli[struct{}](t, p.Repo, "land", "baton/run")
+	if file := p.Git("show", "main:.tasks/"+filed+".yaml"); !strings.Contains(file, "cancelled") {
+		t.Errorf("main has:\n%s", file)
+	}
+}
+
+func TestAWaitingRunGoesOnOnceAPersonHasMendedWhatItWaitedFor(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	deleted, byHand := p.add([]string{"own"}), p.add([]string{"ask"})
+	p.fate[byHand] = "gathered"
+	p.script(deleted+".act", "baton done $BATON_TASK --met 1; "+p.asPerson("rm $BATON_TASK"))
+	cmd, out := p.start("--wait")
+	hasSaid := func(text string) func() bool { return func() bool { return strings.Contains(out.String(), text) } }
+	p.await("the question", hasSaid("Which way?"))
+	p.await("the deletion", hasSaid("it has been deleted"))
+	cli[struct{}](t, p.Repo, "restore", deleted)
+	p.typeIn(byHand, byHand+".md")
+	there := &gittest.Repo{}
+	*there = *p.Repo
+	there.Dir = p.worktree(byHand)
+	cli[struct{}](t, there, "verify")
+	cli[task](t, there, "done", byHand, "--met", "1")
+	p.await("the refusal", hasSaid("commit that first"))
+	there.Git("add", byHand+".md")
+	there.Git("commit", "-qm", "Finish by hand")
+	p.await("the gathering", p.isCleared)
+	_, _ = cmd.Process.Signal(os.Interrupt), cmd.Wait()
+	p.verify()
 }
 
 // The lead looks at one task after another as fast as it can, and so meets the run at every step.
@@ -137,7 +239,7 @@ func TestARunLosesNothingThatALeadSaysMeanwhile(t *testing.T) {
 		})
 	}
 	for _, id := range p.ids {
-		p.await("the second finish of "+id, func() bool { return cli[task](t, p.Repo, "show", id).Status == "done" })
+		p.await("the second finish of "+id, p.has(id, "done"))
 	}
 	p.await("the last gathering", p.isCleared)
 	_, _ = cmd.Process.Signal(os.Interrupt), cmd.Wait()

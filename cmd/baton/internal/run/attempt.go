@@ -44,10 +44,16 @@ func (e idleError) Error() string {
 
 // attempt readies the worktree, runs one agent there, and commits what it has left. It returns nil if the agent has
 // finished the task, and otherwise mostly a [*work.Failure] that says how it ended.
-func (j *job) attempt(ctx context.Context) error {
+func (j *job) attempt(ctx context.Context) (err error) {
 	j.log.End()
 	ctx, stop := j.keepHold(ctx)
-	defer stop()
+	defer func() {
+		_, hasFailed := errors.AsType[*work.Failure](err)
+		if (hasFailed || errors.Is(err, context.Canceled)) && errors.Is(context.Cause(ctx), errCalledOff) {
+			err = errCalledOff
+		}
+		stop()
+	}()
 	if j.place.SetUp.IsZero() && j.site.Setup != "" {
 		j.step(SettingUp, "")
 	}
@@ -163,14 +169,13 @@ func (j *job) runAgent(ctx context.Context, conflicts []string) (ended *work.Fai
 }
 
 // keepHold keeps the agent's hold alive until stop is called. The context that it returns ends early if someone
-// else takes, cancels or deletes the task, so that the agent does not work on in vain.
+// else takes, blocks, cancels or deletes the task, so that the agent does not work on in vain.
 func (j *job) keepHold(ctx context.Context) (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	p, id, site, done := j.place, j.task.ID, j.site, make(chan struct{})
 	b, call := p.Board, p.Call
 	go func() {
 		defer close(done)
-		defer cancel()
 		synced := time.Now()
 		for {
 			select {
@@ -183,12 +188,13 @@ func (j *job) keepHold(ctx context.Context) (_ context.Context, stop func()) {
 				synced = time.Now()
 			}
 			d, err := b.Get(ctx, call, id)
-			if it := d.Item; err == nil && (it.Deleted != nil || it.Held() && it.Owner != call.Agent || it.Resolution != "" && it.DoneBy != call.Agent) {
+			if it := d.Item; err == nil && (it.Deleted != nil || it.Held() && it.Owner != call.Agent || whyWaits(it) != "" && !j.isOwnMove(ctx, it)) {
+				cancel(errCalledOff)
 				return
 			}
 		}
 	}()
-	return ctx, func() { cancel(); <-done }
+	return ctx, func() { cancel(nil); <-done }
 }
 
 // transcript keeps the end of what an agent has said. Of a client it also adds up what that reports as spent.

@@ -125,7 +125,8 @@ func (r *run) cureFor(it board.Item, w board.Worktree) string {
 	id := phrase.ShellWord(it.ID)
 	switch {
 	case isGivenUp(it):
-		return fmt.Sprintf("Reopen or restore it to have it done. To accept this and keep its notes: baton land %s --into %s", phrase.ShellWord(w.Workplace.Branch), phrase.ShellWord(r.Into))
+		return fmt.Sprintf("Reopen or restore it to have it done. To accept this and keep its notes: baton land %s --into %s. To leave its code and notes on that branch: git worktree remove --force %s",
+			phrase.ShellWord(w.Workplace.Branch), phrase.ShellWord(r.Into), phrase.ShellWord(w.Root))
 	case it.Status == schema.Blocked:
 		return "To answer, and have the next run go on: baton reopen " + id + " --note TEXT"
 	case it.Achieved() && it.Review() == nil:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,13 +18,17 @@ import (
 // agentPrefix begins the name of a run's agents. Each task's has its own, so that none is told another's news.
 const agentPrefix = "run"
 
+// mostTurns is how often a run takes up one task without that task having waited for a person.
+const mostTurns = 5
+
 // job is one worker's turn with one task.
 type job struct {
 	Options
-	clone  *work.Clone
-	site   board.Site
-	plan   work.Plan
-	worker int
+	clone     *work.Clone
+	gathering *work.Gathering
+	site      board.Site
+	plan      work.Plan
+	worker    int
 	// left is set if the job completes what an earlier run has left, to that run's record of the worktree. Such a
 	// job starts no agent. It hands the task back instead, so that the run's own choice of tasks decides.
 	left *board.Workplace
@@ -44,12 +47,16 @@ type report struct {
 	// err says why, unless the task was gathered.
 	err error
 	// offered is the task as the job got it, and task as the job last judged or changed it.
-	offered, task *schema.Task
+	offered, task board.Item
+	// tip is where the job has left the branch of a finish that waits.
+	tip string
 	// attempted means that an agent was started, and worked that one changed something. began is when the last started.
 	attempted, worked bool
 	began             time.Time
 	idles             int
-	spent             clients.Usage
+	// turns counts the task's jobs that have had an agent since it last waited for a person.
+	turns int
+	spent clients.Usage
 }
 
 func (j *job) tell(kind Kind, text string) {
@@ -82,11 +89,16 @@ func (j *job) endStep() {
 }
 
 func (j *job) do(ctx context.Context) report {
-	j.offered, j.task, j.began, j.log = j.plan.Offer.Task, j.plan.Offer.Task, j.Now(), j.clone.Board.Logs().For(j.plan.Offer.ID)
+	j.offered, j.task, j.began, j.log = j.plan.Offer.Item, j.plan.Offer.Item, j.Now(), j.clone.Board.Logs().For(j.plan.Offer.ID)
 	if j.kind, j.err = j.enter(ctx); j.place != nil {
 		j.Attempts = max(j.Attempts, j.place.Failures+1) // an earlier run may have allowed more
 		j.kind, j.err = j.work(ctx)
 		j.leave(ctx)
+	}
+	if j.kind == Waiting && j.task.Achieved() {
+		if site, err := j.clone.Site(ctx); err == nil {
+			j.tip = site.Tip(j.plan.Branch)
+		}
 	}
 	text := ""
 	if errors.Is(j.err, context.Canceled) {
@@ -94,8 +106,13 @@ func (j *job) do(ctx context.Context) report {
 	} else if j.err != nil {
 		text, _, _ = strings.Cut(j.err.Error(), "\n")
 	}
-	if j.kind == Idle {
+	switch {
+	case j.kind == Idle:
 		j.idles++
+	case j.kind == Waiting || j.kind == Failed:
+		j.turns = 0
+	case j.attempted:
+		j.turns++
 	}
 	j.tell(j.kind, text)
 	return j.report
@@ -127,6 +144,9 @@ func (j *job) enter(ctx context.Context) (kind Kind, err error) {
 // errIdle is matched by the error of an attempt in which the agent failed, and had changed nothing.
 var errIdle = errors.New("nothing was done")
 
+// errCalledOff is that of an attempt which was stopped because someone else had changed the task.
+var errCalledOff = errors.New("called off")
+
 // work takes steps until the task is gathered or needs something else.
 func (j *job) work(ctx context.Context) (kind Kind, err error) {
 	for err = j.clearUp(ctx); kind == ""; {
@@ -137,7 +157,7 @@ func (j *job) work(ctx context.Context) (kind Kind, err error) {
 		kind, err = j.next(ctx, it, err)
 		// A step can take minutes. If someone has moved the task meanwhile, its new state decides whether to give up.
 		if kind == Waiting || kind == Failed {
-			if now, lookErr := j.look(ctx); lookErr == nil && !standsAlike(now.Task, j.task) {
+			if now, lookErr := j.look(ctx); lookErr == nil && !standsAlike(now, j.task) {
 				kind, err = "", nil
 			}
 		}
@@ -146,8 +166,8 @@ func (j *job) work(ctx context.Context) (kind Kind, err error) {
 }
 
 // standsAlike reports whether two sights of a task would be judged the same.
-func standsAlike(a, b *schema.Task) bool {
-	return a.SameMove(b.State) && len(a.Unmet()) == len(b.Unmet())
+func standsAlike(a, b board.Item) bool {
+	return a.SameMove(b.State) && (a.Deleted == nil) == (b.Deleted == nil) && len(a.Unmet()) == len(b.Unmet())
 }
 
 // next takes one step, after one that has ended with err. It returns no kind while the job goes on. The board decides:
@@ -156,11 +176,12 @@ func standsAlike(a, b *schema.Task) bool {
 //  2. A task that was blocked, cancelled or deleted waits for a person.
 //  3. One that someone else has taken or finished is theirs.
 //  4. One that has come to wait for other tasks, as for parts that its agent has filed, is taken again when it is ready.
-//     So is one that someone has answered or sent back, and one that an earlier run has left, if it needs an agent.
-//  5. In any other case the attempt has failed. So has it if the checks fail or the work conflicts.
+//     So is one that someone has answered, sent back or freed, and one that an earlier run has left, if it needs an agent.
+//  5. One that keeps coming back in those ways is blocked.
+//  6. In any other case the attempt has failed. So has it if the checks fail or the work conflicts.
 func (j *job) next(ctx context.Context, it board.Item, err error) (Kind, error) {
 	hasMoved := it.Replaces(j.task.State)
-	j.task = it.Task
+	j.task = it
 	failure, _ := errors.AsType[*work.Failure](err)
 	isOurs := it.Elsewhere == nil || it.Review() != nil && it.Review().Branch == j.Into
 	switch {
@@ -168,7 +189,7 @@ func (j *job) next(ctx context.Context, it board.Item, err error) (Kind, error) 
 		return Returned, ctx.Err()
 	case errors.Is(err, errIdle):
 		return Idle, err
-	case err != nil && failure == nil:
+	case err != nil && failure == nil && !errors.Is(err, errCalledOff):
 		return Failed, err
 	case whyWaits(it) != "": // 2
 		return Waiting, errors.New(whyWaits(it))
@@ -182,12 +203,17 @@ func (j *job) next(ctx context.Context, it board.Item, err error) (Kind, error) 
 		return j.gather(ctx)
 	case !it.Achieved() && j.attempted && j.mustWait(ctx): // 4
 		return Returned, errors.New("it is not ready any more")
-	case it.Status == schema.Open && hasMoved && j.isAnswered(ctx): // 4
+	case it.Status == schema.Open && hasMoved && !j.isOwnMove(ctx, it): // 4
 		return Returned, errors.New("someone has reopened it")
 	case !it.Achieved() && j.left != nil: // 4
 		return Returned, errors.New("an earlier run had left it unfinished")
+	case j.turns >= mostTurns && j.left == nil: // 5
+		req := j.update(schema.Blocked, it)
+		req.Note = fmt.Sprintf("It has been handed back or sent back %d times in one run, so its agents may be going round in circles.", j.turns)
+		_, err := j.place.Board.Update(ctx, j.place.Call, req)
+		return "", err
 	}
-	if failure != nil { // 5
+	if failure != nil { // 6
 		if blocked, err := j.recordFailure(ctx, it, failure); blocked || err != nil {
 			return Failed, cmp.Or[error](err, failure)
 		}
@@ -210,12 +236,14 @@ func (j *job) look(ctx context.Context) (board.Item, error) {
 	return d.Item, err
 }
 
-// isAnswered reports whether the task's latest move is someone else's reply to its agent's question or finish.
-func (j *job) isAnswered(ctx context.Context) bool {
-	page, _ := j.place.Board.History(ctx, j.place.Call, board.HistoryRequest{ID: j.task.ID, Limit: 50}) // without it, the attempt counts
-	for _, e := range page.Events {
-		if slices.ContainsFunc(e.Changes, func(c schema.FieldChange) bool { return c.Field == "status" }) {
-			return e.By != j.place.Agent && e.Action != schema.ActionReleased
+// isOwnMove reports whether the job's agent has itself given a task the status that it has.
+func (j *job) isOwnMove(ctx context.Context, it board.Item) bool {
+	page, _ := j.place.Board.History(ctx, j.place.Call, board.HistoryRequest{ID: it.ID, Limit: 50}) // without it, nothing is charged to the agent
+	for _, event := range page.Events {
+		for _, change := range event.Changes {
+			if change.Field == "status" {
+				return event.By == j.place.Agent && change.New == string(it.Status)
+			}
 		}
 	}
 	return false
@@ -270,7 +298,7 @@ func (j *job) recordFailure(ctx context.Context, it board.Item, failure *work.Fa
 	if err = cmp.Or(noteErr, err); err != nil {
 		return blocked, err
 	}
-	j.task = res.Item.Task
+	j.task = res.Item
 	return blocked, p.Save()
 }
 
@@ -310,7 +338,7 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 	if j.place.SetUp.IsZero() { // and so all that is there is from the setup command
 		return nil
 	}
-	err := j.place.CommitLeftovers(context.WithoutCancel(ctx), j.task)
+	err := j.place.CommitLeftovers(context.WithoutCancel(ctx), j.task.Task)
 	j.owesCommit = err != nil
 	return err
 }
@@ -319,7 +347,7 @@ func (j *job) commitLeftovers(ctx context.Context) error {
 // failed, or if the branch has got more to gather at the last moment, such as a person's note.
 func (j *job) gather(ctx context.Context) (Kind, error) {
 	j.step(Checking, "")
-	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: j.log, KeepUpdate: true})
+	landed, err := j.place.Land(ctx, work.Target{Into: j.Into, CheckLimit: j.Timeout, Output: j.log, Gathering: j.gathering})
 	if j.warn(landed.Warnings...); board.HasCode(err, board.Conflict, board.Busy) {
 		return Waiting, err
 	} else if err != nil {
@@ -350,7 +378,7 @@ func (j *job) leave(ctx context.Context) {
 	}
 	ctx = context.WithoutCancel(ctx)
 	it, err := j.look(ctx)
-	if err != nil || !j.holds(it) {
+	if err != nil || !j.holds(it) || it.Deleted != nil {
 		return
 	}
 	req, untouched := j.update(schema.Open, it), p.New && !j.worked && p.Failures == 0
@@ -366,11 +394,11 @@ func (j *job) leave(ctx context.Context) {
 		return
 	}
 	// A note or an edit that someone has made meanwhile is only on this branch.
-	if j.task = res.Item.Task; !untouched || len(schema.Said(it.Notes)) != len(schema.Said(j.plan.Offer.Notes)) || it.Version > j.plan.Offer.Version+1 {
+	if j.task = res.Item; !untouched || len(schema.Said(it.Notes)) != len(schema.Said(j.plan.Offer.Notes)) || it.Version > j.plan.Offer.Version+1 {
 		return
 	}
 	removal := p.Discard(ctx)
 	if j.warn(removal.SetAside); removal.Kept == "" {
-		j.task = j.plan.Offer.Task
+		j.task = j.offered
 	}
 }

@@ -59,8 +59,7 @@ type run struct {
 	begun []string
 	last  map[string]report
 	pause backoff
-	// merged is the default branch as it was when the gathering last got it, and fetched the time of the last fetch.
-	merged  string
+	// fetched is the time of the last fetch.
 	fetched time.Time
 }
 
@@ -96,14 +95,11 @@ func (r *run) start(ctx context.Context) error {
 	}
 	r.clone.Board.Logs().Prune(r.Now())
 	r.gathering.ClearGathered(ctx, site)
-	r.merged = defaultTips(site)
 	return r.gathering.Update(ctx)
 }
 
 // NoChecks is the warning for a project that has none.
 const NoChecks = "there are no checks, so only the agents' word stands behind their work; add one with `baton init --verify COMMAND`"
-
-func defaultTips(site board.Site) string { return site.Tip(site.Default) + site.Tip(site.Upstream) }
 
 func (r *run) fetch(ctx context.Context) {
 	if err := r.clone.Fetch(ctx); err != nil && r.fetched.IsZero() {
@@ -158,10 +154,9 @@ func (r *run) handOut(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if tips := defaultTips(site); tips != r.merged {
-		r.merged = tips
+	if r.gathering.IsBehind(site) {
 		if err := r.gathering.Update(ctx); err != nil {
-			r.Tell(Event{Kind: Warning, Text: "the run goes on without the default branch's latest commits: " + err.Error()})
+			r.Tell(Event{Kind: Warning, Text: work.BehindWarning(err)})
 		}
 		if site, err = r.clone.Site(ctx); err != nil {
 			return err
@@ -194,8 +189,12 @@ func (r *run) leftIn(ctx context.Context, site board.Site, w board.Worktree) *jo
 	if err != nil {
 		return nil
 	}
-	if _, hadAJob := r.last[place.Task]; hadAJob {
+	if last, hadAJob := r.last[place.Task]; hadAJob {
 		place.Progress = board.Step{}
+		if last.tip != "" && last.tip != site.Tip(place.Branch) { // someone may have mended what it waited for
+			last.kind, last.tip = Returned, ""
+			r.last[place.Task] = last
+		}
 	}
 	it := d.Item
 	isFinished := it.Achieved() && (w.Root != "" || it.Review() != nil && it.Review().Branch == place.Branch)
@@ -234,7 +233,7 @@ func (r *run) plans(ctx context.Context, site board.Site, most int) (plans []wor
 			}
 			offer.Branch, offer.Fetched = "", ""
 		}
-		if len(plans) < most && r.mayBegin(offer.Task) {
+		if len(plans) < most && r.mayBegin(offer.Item) {
 			plans = append(plans, r.clone.Plan(site, offer, base))
 		}
 	}
@@ -242,7 +241,7 @@ func (r *run) plans(ctx context.Context, site board.Site, most int) (plans []wor
 }
 
 // mayBegin is false for a task that has not changed since the run gave it up.
-func (r *run) mayBegin(t *schema.Task) bool {
+func (r *run) mayBegin(t board.Item) bool {
 	_, isActive := r.active[t.ID]
 	last, known := r.last[t.ID]
 	// A state that the job has set may have gone with its branch, so the one that it got counts too.
@@ -252,11 +251,11 @@ func (r *run) mayBegin(t *schema.Task) bool {
 
 // begin gives a job the first idle worker.
 func (r *run) begin(ctx context.Context, j *job) {
-	task := j.plan.Offer.Task
+	task := j.plan.Offer.Item
 	if !r.mayBegin(task) {
 		return
 	}
-	j.Options, j.clone, j.worker = r.Options, r.clone, 1
+	j.Options, j.clone, j.gathering, j.turns, j.worker = r.Options, r.clone, r.gathering, r.last[task.ID].turns, 1
 	for slices.Contains(slices.Collect(maps.Values(r.active)), j.worker) {
 		j.worker++
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"baton/gitstore/board"
 	"baton/schema/phrase"
@@ -17,6 +18,10 @@ type Gathering struct {
 
 	clone *Clone
 	lock  lock
+	// mu guards what follows, which the run's landings change too.
+	mu sync.Mutex
+	// followed is the default branch as it was at the last update.
+	followed string
 	// bare is the branch's last commit of which it is known that nothing had been gathered by then.
 	bare string
 }
@@ -44,7 +49,34 @@ func (g *Gathering) Update(ctx context.Context) error {
 		return err
 	}
 	defer turn.release()
+	return g.update(ctx, turn)
+}
+
+// IsBehind reports whether the default branch has moved since the last update.
+func (g *Gathering) IsBehind(site board.Site) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.followed != defaultTips(site)
+}
+
+func defaultTips(site board.Site) string { return site.Tip(site.Default) + site.Tip(site.Upstream) }
+
+// BehindWarning is for an update that has failed in the middle of a run. It is "" for no error.
+func BehindWarning(err error) string {
+	if err == nil {
+		return ""
+	}
+	return "the run goes on without the default branch's latest commits: " + err.Error()
+}
+
+func (g *Gathering) update(ctx context.Context, turn lock) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	site, err := g.clone.Site(ctx)
+	if err != nil {
+		return err
+	}
+	g.followed = defaultTips(site)
 	// Where the two have parted, the upstream has what teammates have landed, and the local branch the newest tasks.
 	for _, from := range phrase.Names([]string{site.Upstream, site.Default}) {
 		for err = errMoved; errors.Is(err, errMoved); {
@@ -129,6 +161,8 @@ func (g *Gathering) ClearGathered(ctx context.Context, site board.Site) {
 
 // HasWork reports whether the branch has anything that the default branch lacks.
 func (g *Gathering) HasWork(site board.Site) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	tip := site.Tip(g.Branch)
 	has := func(branch string) bool { return site.Tip(branch) != "" && g.clone.git.contains(site.Tip(branch), tip) }
 	return site.HasBranch(g.Branch) && tip != g.bare && !has(site.Default) && !has(site.Upstream)

@@ -27,8 +27,9 @@ type Target struct {
 	// CheckLimit is how long a check may take, and Output gets what they print.
 	CheckLimit time.Duration
 	Output     io.Writer
-	// KeepUpdate leaves the branch up to date also if the checks then fail, so that the next agent sees why.
-	KeepUpdate bool
+	// Gathering is set if a run gathers on Into. Into then first gets what the default branch has gained, since the
+	// checks are that branch's. And the branch stays up to date if they fail, so that the next agent sees why.
+	Gathering *Gathering
 }
 
 // ErrNotReady is wrapped by the refusal of a branch whose tasks or uncommitted files should keep it from landing.
@@ -58,16 +59,22 @@ func (p *Place) Land(ctx context.Context, to Target) (Landed, error) {
 	defer turn.release()
 	const tries = 10 // a note can move either branch while the checks run
 	for range tries {
-		if err = l.try(ctx); !errors.Is(err, errMoved) {
+		if err = l.try(ctx, turn); !errors.Is(err, errMoved) {
 			return l.result(), err
 		}
 	}
 	return Landed{}, refusal(board.Busy, "%s or %s kept changing, so nothing has landed; try again", l.Branch, l.Into)
 }
 
-func (l *landing) try(ctx context.Context) (err error) {
+func (l *landing) try(ctx context.Context, turn lock) (err error) {
 	if l.site, err = l.Board.Site(ctx, l.Call); err != nil {
 		return err
+	}
+	if g := l.Gathering; g != nil && g.IsBehind(l.site) {
+		l.warnings = append(l.warnings, BehindWarning(g.update(ctx, turn)))
+		if l.site, err = l.Board.Site(ctx, l.Call); err != nil {
+			return err
+		}
 	}
 	if l.base, err = l.clone.baseFor(l.site, l.Target); err != nil {
 		return err
@@ -90,10 +97,12 @@ func (l *landing) try(ctx context.Context) (err error) {
 	} else if l.Remote {
 		return nil
 	}
-	reason := board.LandAction
-	for _, t := range l.Tasks[:min(len(l.Tasks), 20)] {
-		reason += " " + t.ID
+	var ids []string
+	for _, t := range l.Tasks {
+		ids = append(ids, t.ID)
 	}
+	ids = append(ids, l.Filed...)
+	reason := strings.Join(append([]string{board.LandAction}, ids[:min(len(ids), 100)]...), " ")
 	return l.clone.move(ctx, l.lock, l.Into, l.site.Tip(l.Into), l.Tip, reason)
 }
 
@@ -149,7 +158,7 @@ func (l *landing) updateAndCheck(ctx context.Context) error {
 			err = l.check(ctx)
 		}
 	}
-	if err != nil && !l.KeepUpdate && l.Tip != before {
+	if err != nil && l.Gathering == nil && l.Tip != before {
 		if head, _ := l.git.run("rev-parse", "HEAD"); head == l.Tip {
 			_, _ = l.git.as("baton land, called off").run("reset", "--quiet", "--keep", before) // if it fails, the branch only stays up to date
 		}

@@ -37,6 +37,9 @@ func (c *Change) Transition(e view.Entry, task *schema.Task, next schema.State, 
 	if (next.Held() || next.Achieved()) && how != Granted && c.OutsideRun(task.ID) {
 		return answer.Errorf(answer.Conflict, "status", "%s was not changed: %s", task.ID, c.OnlyThisTask())
 	}
+	if c.StoppedInRun(e) {
+		return answer.Errorf(answer.Conflict, "status", "%s was not changed, because someone else has blocked or cancelled it; stop working on it", task.ID)
+	}
 	if next.Held() && !c.Person {
 		if err := c.Snap.Require("lease"); err != nil {
 			return err

@@ -28,6 +28,15 @@ func (v *View) InRun() bool { return v.Workplace.Run != "" && !v.Person }
 // OutsideRun reports whether the caller is an agent that a run has started for another task than the one with an id.
 func (v *View) OutsideRun(id string) bool { return v.InRun() && v.Workplace.Task != id }
 
+// StoppedInRun reports whether a run has the caller at work on e, and someone else has blocked or cancelled
+// that. Nobody watches such an agent, so its insisting must not undo that.
+func (v *View) StoppedInRun(e Entry) bool {
+	if !v.InRun() || v.Workplace.Progress.Step == "" || e.Task == nil || e.ID != v.Workplace.Task {
+		return false
+	}
+	return e.Status == schema.Blocked && !v.Seen.Agents[v.Agent][e.ID].Asking || e.Resolution != "" && !v.Is(e.DoneBy)
+}
+
 // holderHasLeft reports whether e is held by an agent that worked in this worktree, and whose client has gone
 // away. On the default branch that counts only for a name that Baton chose. Agents with names of their own
 // share that checkout, and may start a server for each call.
