@@ -17,6 +17,7 @@ import (
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/message"
+	"baton/gitstore/internal/overlay"
 	"baton/schema"
 	"baton/schema/phrase"
 )
@@ -40,8 +41,9 @@ type Landing struct {
 }
 
 // Landing tells whether a branch may land on a commit. It may once each task that it has worked on has ended,
-// and none of those has an unmet criterion, was forced, or had its criteria changed by an agent. Nor may it bring
-// the code of a task that has been cancelled or deleted. That a finish is not checked is no obstacle, because whoever lands a branch runs the checks on the result.
+// and none of those has an unmet criterion, was forced, or had its criteria changed by an agent. The same goes for each
+// task whose code it has, which must not have been cancelled or deleted either. That a finish is not checked is no
+// obstacle, because whoever lands a branch runs the checks on the result.
 func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (Landing, error) {
 	s, err := b.clone.Begin(call, access.Read)
 	if err != nil {
@@ -69,18 +71,18 @@ func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (La
 		}
 		if e, ok := v.Entry(id); ok && isWorkedOn(ed) {
 			l.Tasks = append(l.Tasks, v.Item(e))
-			if why := obstacleTo(v, e, ed.New.Task); why != "" {
+			if why := obstacleTo(v, e, ed.New.Task.Achieved()); why != "" {
 				l.Obstacles = append(l.Obstacles, view.Briefly(e.Task)+" "+why)
 			}
 		} else if ok && ed.Old == nil {
 			l.Filed = append(l.Filed, id)
 		}
 	}
-	givenUp, err := codeGivenUp(ctx, v, span)
+	ofCode, err := obstaclesToCode(ctx, v, span, branch, l.Tasks)
 	if err != nil {
 		return Landing{}, answer.AsError(err)
 	}
-	l.Obstacles = append(l.Obstacles, givenUp...)
+	l.Obstacles = append(l.Obstacles, ofCode...)
 	slices.SortStableFunc(l.Tasks, func(a, b Item) int { return a.Since.Compare(b.Since) })
 	return l, nil
 }
@@ -98,8 +100,8 @@ func isWorkedOn(ed history.Edit) bool {
 	return old != nil && (now.Status != schema.Open || old.Status == schema.Open || old.Held())
 }
 
-// obstacleTo ends a sentence about e, of which theirs is the branch's copy. It is "" if e may land.
-func obstacleTo(v *view.View, e view.Entry, theirs *schema.Task) string {
+// obstacleTo ends a sentence about e, and is "" if e may land. hasFinish means that the branch has its finish, if there is one.
+func obstacleTo(v *view.View, e view.Entry, hasFinish bool) string {
 	switch {
 	case e.Deleted || v.Landed(e) && e.Status == schema.Done || e.Resolution != "":
 		return ""
@@ -109,8 +111,11 @@ func obstacleTo(v *view.View, e view.Entry, theirs *schema.Task) string {
 		return "is blocked"
 	case e.Status != schema.Done:
 		return "is not finished"
-	case !theirs.Achieved():
+	case !hasFinish:
 		return "is finished only on " + v.BranchOf(e)
+	}
+	if stop := v.AllHeads(e).UnseenStop(); stop != nil {
+		return "is finished, but someone has blocked or cancelled it on " + stop.Name
 	}
 	finished := v.Masked(withLandedCriteria(v, e, e.Task))
 	switch verdict := cmp.Or(v.Judge(finished), new(Finish)).Verdict; {
@@ -124,14 +129,19 @@ func obstacleTo(v *view.View, e view.Entry, theirs *schema.Task) string {
 	return ""
 }
 
-// codeGivenUp has a clause for each cancelled or deleted task that a commit of the span was made for, unless a later
-// one has reverted that commit.
-func codeGivenUp(ctx context.Context, v *view.View, span *history.Span) (clauses []string, err error) {
+// obstaclesToCode judges the tasks that the span's commits were made for, but for commits that a later one has
+// reverted. The span may not show the work on such a task, once it has got a later state from the default branch.
+// judged are those whose work it does show.
+func obstaclesToCode(ctx context.Context, v *view.View, span *history.Span, branch string, judged []Item) (clauses []string, err error) {
 	to, _ := git.ParseOID(span.To) // Compare has read both
 	from, _ := git.ParseOID(span.From)
 	commits, err := v.Snap.History().Commits(ctx, to, from)
 	if err != nil {
 		return nil, err
+	}
+	isJudged := map[string]bool{}
+	for _, it := range judged {
+		isJudged[it.ID] = true
 	}
 	reverts := map[string]int{} // by subject, since a rebase changes the id that a revert names
 	for _, c := range commits {
@@ -142,8 +152,16 @@ func codeGivenUp(ctx context.Context, v *view.View, span *history.Span) (clauses
 		}
 		reverts[subject]++
 		for _, id := range message.Implements(c.Message) {
-			if e, ok := v.Entry(id); ok && (e.Deleted || e.Resolution != "") {
+			switch e, ok := v.Entry(id); {
+			case !ok:
+			case e.Deleted || e.Resolution != "":
 				clauses = append(clauses, fmt.Sprintf("%s has been given up, but its code would land; take that out with `git revert %s` on its branch", view.Briefly(e.Task), phrase.Commit(c.ID.String())))
+			case !isJudged[e.ID]:
+				isJudged[e.ID] = true
+				hasState := slices.ContainsFunc(v.AllHeads(e).Bearers(), func(h *overlay.Head) bool { return h.Name == branch })
+				if why := obstacleTo(v, e, hasState); why != "" {
+					clauses = append(clauses, view.Briefly(e.Task)+", whose code would land, "+why)
+				}
 			}
 		}
 	}

@@ -92,3 +92,16 @@ func (t *Task) Receipts() (receipts []schema.Receipt) {
 	}
 	return receipts
 }
+
+// UnseenStop returns the default branch's head if the task is cancelled or blocked there, and a side branch has set
+// a later state that may not have been meant to undo that. It is nil otherwise. A block that the side branch was
+// started with was seen, since it is usual to take up a blocked task.
+func (t *Task) UnseenStop() *Head {
+	if t.Bearer == nil || !t.OnDefault {
+		return nil
+	}
+	if t.main.Resolution != "" || t.main.Status == schema.Blocked && !t.Bearer.Base.has(t.main.State) {
+		return t.main
+	}
+	return nil
+}

@@ -55,6 +55,21 @@ func (t *Task) Home() string {
 	return t.Bearer.Name
 }
 
+// Origin names the branch on which the task was filed, or which has gathered that one's work. Of the branches on
+// which it has been committed, that is the one with its earliest state. It is "" if the task has no home.
+func (t *Task) Origin() string {
+	if !t.AtHome {
+		return ""
+	}
+	origin := t.Bearer
+	for _, h := range t.candidates {
+		if h != t.main && !h.Fetched && !h.Trashed && h.Since.Before(origin.Since) && t.workOn(h.Name) >= OlderWork {
+			origin = h
+		}
+	}
+	return origin.Name
+}
+
 // Bearers lists the side heads that have a state which has not landed.
 func (t *Task) Bearers() []*Head { return t.bearers }
 

@@ -175,6 +175,71 @@ func TestWhatAPersonSaysOfATaskThatAnAgentHasFiledGoesWithTheGatheredWork(t *tes
 	}
 }
 
+func TestCancellingAFiledTaskThatIsBeingWorkedOnLandsWithItsFile(t *testing.T) {
+	const hangs = `echo $filed > "$SCRIPTS/filed"; echo hang > "$SCRIPTS/$filed"; echo succeed > "$SCRIPTS/$BATON_TASK"`
+	for name, act := range map[string]string{
+		"after its filer was gathered": `filed=$(baton add "Follow up"); ` + hangs + "; baton done $BATON_TASK --met 1",
+		"while its filer waits for it": `filed=$(baton add "A part" --parent $BATON_TASK); ` + hangs,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := newScriptedPlan(t)
+			p.script(p.add([]string{"own"})+".act", act)
+			cmd, _ := p.start()
+			p.awaitHang()
+			printed, _ := os.ReadFile(p.scripts + "/filed")
+			filed := strings.TrimSpace(string(printed))
+			cli[task](t, p.Repo, "cancel", filed, "--force")
+			_ = cmd.Wait()
+			cli[struct{}](t, p.Repo, "land", "baton/run")
+			if file := p.Git("show", "main:.tasks/"+filed+".yaml"); !strings.Contains(file, "cancelled") {
+				t.Errorf("main has:\n%s", file)
+			}
+		})
+	}
+}
+
+// refusesToLand wants the gathered work to be refused with some words.
+func (p *scriptedPlan) refusesToLand(why string) {
+	p.t.Helper()
+	if out, err := exec.Command("baton", "-C", p.Dir, "land", "baton/run").CombinedOutput(); err == nil || !strings.Contains(string(out), why) {
+		p.t.Errorf("the landing should be refused with %q, and said: %s", why, out)
+	}
+}
+
+func TestGatheredCodeThatWasTurnedDownDoesNotLandWhateverBecomesOfItsTask(t *testing.T) {
+	t.Parallel()
+	p := newScriptedPlan(t)
+	id := p.add(nil)
+	p.runs(0)
+	cli[task](t, p.Repo, "cancel", id)
+	p.runs(3) // which merges the cancellation, so that the branch no longer shows a finish
+	p.refusesToLand("has been given up")
+	cli[task](t, p.Repo, "block", id, "Do not ship")
+	p.refusesToLand("whose code would land, is blocked")
+	cli[task](t, p.Repo, "reopen", id, "--note", "Do it again")
+	p.refusesToLand("whose code would land, is not finished")
+	p.runs(0)
+	cli[struct{}](t, p.Repo, "land", "baton/run")
+}
+
+func TestAFinishDoesNotLandOverATeammatesStop(t *testing.T) {
+	for _, stop := range []string{"cancel $BATON_TASK", "block $BATON_TASK Stop"} {
+		t.Run(stop[:5], func(t *testing.T) {
+			t.Parallel()
+			p := newScriptedPlan(t)
+			id := p.add([]string{"own"})
+			teammate := *p
+			teammate.Repo = p.Clone()
+			p.script(id+".act", teammate.asPerson(stop)+"; baton done $BATON_TASK --met 1")
+			p.runs(0)
+			p.Git("pull", "-q", "--ff-only", teammate.Dir, "main")
+			p.refusesToLand("someone has blocked or cancelled it on main")
+			cli[struct{}](t, p.Repo, "land", "baton/run", "--force")
+		})
+	}
+}
+
 func TestAWaitingRunGoesOnOnceAPersonHasMendedWhatItWaitedFor(t *testing.T) {
 	t.Parallel()
 	p := newScriptedPlan(t)

@@ -125,8 +125,11 @@ func (r *run) cureFor(it board.Item, w board.Worktree) string {
 	id := phrase.ShellWord(it.ID)
 	switch {
 	case isGivenUp(it):
-		return fmt.Sprintf("Reopen or restore it to have it done. To accept this and keep its notes: baton land %s --into %s. To leave its code and notes on that branch: git worktree remove --force %s",
-			phrase.ShellWord(w.Workplace.Branch), phrase.ShellWord(r.Into), phrase.ShellWord(w.Root))
+		cure := fmt.Sprintf("Reopen or restore it to have it done. To accept this and keep its notes, revert any code on its branch and run: baton land %s --into %s", phrase.ShellWord(w.Workplace.Branch), phrase.ShellWord(r.Into))
+		if it.Deleted != nil || it.Elsewhere == nil || it.Elsewhere.Branch != w.Workplace.Branch { // or only that branch says that it is cancelled
+			cure += ". To leave code and notes on that branch: git worktree remove --force " + phrase.ShellWord(w.Root)
+		}
+		return cure
 	case it.Status == schema.Blocked:
 		return "To answer, and have the next run go on: baton reopen " + id + " --note TEXT"
 	case it.Achieved() && it.Review() == nil:

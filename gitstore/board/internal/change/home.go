@@ -34,6 +34,8 @@ func (c *Change) Away() bool { return c.Snap.Branch != c.callers }
 //   - a take, which does not build on the home's work;
 //   - the cancellation of a task that the default branch has, which must hold even if the home never lands;
 //   - the finish of a free task on a side branch, whose code is then the caller's own.
+//
+// For the same reason, a task that the default branch lacks is cancelled on the branch that would bring it there.
 func (c *Change) BranchFor(e view.Entry, asked schema.State) string {
 	local, _ := c.Snap.Heads.Defaults()
 	switch {
@@ -42,6 +44,8 @@ func (c *Change) BranchFor(e view.Entry, asked schema.State) string {
 	case asked.Status == schema.InProgress:
 	case asked.Resolution != "" && c.AllHeads(e).OnDefault:
 	case asked.Achieved() && c.Free(e) && c.callers != local.Name:
+	case asked.Resolution != "":
+		return c.AllHeads(e).Origin()
 	default:
 		return c.Home(e)
 	}
