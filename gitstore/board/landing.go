@@ -17,9 +17,7 @@ import (
 	"baton/gitstore/internal/layout"
 	"baton/gitstore/internal/live"
 	"baton/gitstore/internal/message"
-	"baton/gitstore/internal/overlay"
 	"baton/schema"
-	"baton/schema/phrase"
 )
 
 // LandAction must begin the entry in a branch's reflog when work is landed there, and be followed by the ids of
@@ -36,7 +34,10 @@ type Landing struct {
 	Tasks []Item
 	// Filed has the ids of the other tasks that are new with it.
 	Filed []string
-	// Obstacles has a clause for each of those that should not land as it is.
+	// Overrules means that it has a later state for a task that the default branch has blocked or cancelled. It must
+	// be merged whole, since in a rebase its earlier commits would lose to that, and their ticks with them.
+	Overrules bool
+	// Obstacles has a clause for each task that should not land as it is.
 	Obstacles []string
 }
 
@@ -61,6 +62,7 @@ func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (La
 	if l.Code, err = codeOf(s.Repo(), span.To); err != nil {
 		return Landing{}, answer.AsError(err)
 	}
+	gate := landingGate{v, branch, s.PersonName()}
 	for _, id := range span.IDs {
 		ed, err := span.Edit(id)
 		if err != nil {
@@ -70,15 +72,15 @@ func (b *Board) Landing(ctx context.Context, call Call, branch, onto string) (La
 			l.Obstacles = append(l.Obstacles, ed.New.Path()+" cannot be read")
 		}
 		if e, ok := v.Entry(id); ok && isWorkedOn(ed) {
-			l.Tasks = append(l.Tasks, v.Item(e))
-			if why := obstacleTo(v, e, ed.New.Task.Achieved()); why != "" {
+			l.Tasks, l.Overrules = append(l.Tasks, v.Item(e)), l.Overrules || v.AllHeads(e).UnseenStop() != nil
+			if why := gate.obstacleTo(e, ed.New.Task.Achieved()); why != "" {
 				l.Obstacles = append(l.Obstacles, view.Briefly(e.Task)+" "+why)
 			}
 		} else if ok && ed.Old == nil {
 			l.Filed = append(l.Filed, id)
 		}
 	}
-	ofCode, err := obstaclesToCode(ctx, v, span, branch, l.Tasks)
+	ofCode, err := gate.obstaclesToCode(ctx, span, l.Tasks)
 	if err != nil {
 		return Landing{}, answer.AsError(err)
 	}
@@ -98,74 +100,6 @@ func isWorkedOn(ed history.Edit) bool {
 		return true
 	}
 	return old != nil && (now.Status != schema.Open || old.Status == schema.Open || old.Held())
-}
-
-// obstacleTo ends a sentence about e, and is "" if e may land. hasFinish means that the branch has its finish, if there is one.
-func obstacleTo(v *view.View, e view.Entry, hasFinish bool) string {
-	switch {
-	case e.Deleted || v.Landed(e) && e.Status == schema.Done || e.Resolution != "":
-		return ""
-	case e.SentBack():
-		return "has been sent back"
-	case e.Status == schema.Blocked:
-		return "is blocked"
-	case e.Status != schema.Done:
-		return "is not finished"
-	case !hasFinish:
-		return "is finished only on " + v.BranchOf(e)
-	}
-	if stop := v.AllHeads(e).UnseenStop(); stop != nil {
-		return "is finished, but someone has blocked or cancelled it on " + stop.Name
-	}
-	finished := v.Masked(withLandedCriteria(v, e, e.Task))
-	switch verdict := cmp.Or(v.Judge(finished), new(Finish)).Verdict; {
-	case finished.Unmet() != nil:
-		return "is done, but " + v.DescribeUnmet(finished)
-	case verdict == VerdictForced:
-		return "was finished by force"
-	case verdict == VerdictCriteriaChanged:
-		return "was finished after an agent had dropped a criterion that was not met"
-	}
-	return ""
-}
-
-// obstaclesToCode judges the tasks that the span's commits were made for, but for commits that a later one has
-// reverted. The span may not show the work on such a task, once it has got a later state from the default branch.
-// judged are those whose work it does show.
-func obstaclesToCode(ctx context.Context, v *view.View, span *history.Span, branch string, judged []Item) (clauses []string, err error) {
-	to, _ := git.ParseOID(span.To) // Compare has read both
-	from, _ := git.ParseOID(span.From)
-	commits, err := v.Snap.History().Commits(ctx, to, from)
-	if err != nil {
-		return nil, err
-	}
-	isJudged := map[string]bool{}
-	for _, it := range judged {
-		isJudged[it.ID] = true
-	}
-	reverts := map[string]int{} // by subject, since a rebase changes the id that a revert names
-	for _, c := range commits {
-		subject := message.FirstLine(c.Message)
-		if reverted := `Revert "` + subject + `"`; reverts[reverted] > 0 {
-			reverts[reverted]--
-			continue
-		}
-		reverts[subject]++
-		for _, id := range message.Implements(c.Message) {
-			switch e, ok := v.Entry(id); {
-			case !ok:
-			case e.Deleted || e.Resolution != "":
-				clauses = append(clauses, fmt.Sprintf("%s has been given up, but its code would land; take that out with `git revert %s` on its branch", view.Briefly(e.Task), phrase.Commit(c.ID.String())))
-			case !isJudged[e.ID]:
-				isJudged[e.ID] = true
-				hasState := slices.ContainsFunc(v.AllHeads(e).Bearers(), func(h *overlay.Head) bool { return h.Name == branch })
-				if why := obstacleTo(v, e, hasState); why != "" {
-					clauses = append(clauses, view.Briefly(e.Task)+", whose code would land, "+why)
-				}
-			}
-		}
-	}
-	return clauses, nil
 }
 
 func codeOf(repo *git.Repo, hex string) (string, error) {

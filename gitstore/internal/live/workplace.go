@@ -18,6 +18,8 @@ type Workplace struct {
 	Agent string `json:"agent,omitempty"`
 	// Run is the branch on which a run gathers this work, or "".
 	Run string `json:"run,omitempty"`
+	// Inherited is the latest commit of that branch which this one has got.
+	Inherited string `json:"inherited,omitempty"`
 	// Failures counts a run's attempts that have failed since the task was last blocked.
 	Failures int `json:"failures,omitempty"`
 	// Progress is what a run is doing here, or was doing when it was killed.

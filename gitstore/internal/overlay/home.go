@@ -17,6 +17,7 @@ const (
 	OtherWork              // some commit
 	OlderWork              // more commits than were looked at, and none of the task among the latest
 	WorkOnTask             // a commit of the task in question
+	Gathered               // the landing of another branch that had such a commit
 )
 
 // findBearer chooses among the side heads that have a state which has not landed:
@@ -35,7 +36,7 @@ func (t *Task) findBearer() {
 		}
 		t.bearers = append(t.bearers, h)
 		if !h.Fetched {
-			work[h] = t.workOn(h.Name)
+			work[h] = min(t.workOn(h.Name), WorkOnTask)
 		}
 	}
 	if t.bearers == nil {
@@ -55,15 +56,20 @@ func (t *Task) Home() string {
 	return t.Bearer.Name
 }
 
-// Origin names the branch on which the task was filed, or which has gathered that one's work. Of the branches on
-// which it has been committed, that is the one with its earliest state. It is "" if the task has no home.
+// Origin names the branch that will bring the task to the default one, and is "" if the task has no home. That is a
+// branch that has gathered it. Without one, it is that with its earliest state, of those on which it was committed.
 func (t *Task) Origin() string {
 	if !t.AtHome {
 		return ""
 	}
 	origin := t.Bearer
 	for _, h := range t.candidates {
-		if h != t.main && !h.Fetched && !h.Trashed && h.Since.Before(origin.Since) && t.workOn(h.Name) >= OlderWork {
+		if h == t.main || h.Fetched || h.Trashed {
+			continue
+		}
+		if work := t.workOn(h.Name); work == Gathered {
+			return h.Name
+		} else if work >= OlderWork && h.Since.Before(origin.Since) {
 			origin = h
 		}
 	}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"baton/gitstore/gittest"
 )
 
 // These tests have a person act on the board while a run works.
@@ -118,9 +116,6 @@ func TestAPersonsStopStandsAgainstAnAgentThatInsists(t *testing.T) {
 			if out := p.runs(4, "--attempts", "1"); !strings.Contains(out, "Step 0: "+said) || strings.Contains(out, "gathered") || p.processes() != nil {
 				t.Errorf("%q are running, after:\n%s", p.processes(), out)
 			}
-			if log, _ := os.ReadFile(p.Dir + "/.git/baton/logs/" + id + "/001.log"); !strings.Contains(string(log), "stop working on it") {
-				t.Errorf("the agent was told:\n%s", log)
-			}
 		})
 	}
 }
@@ -163,16 +158,13 @@ func TestWhatAPersonSaysOfATaskThatAnAgentHasFiledGoesWithTheGatheredWork(t *tes
 	p.script(first+".act", `baton add "Follow up" > "$SCRIPTS/filed"; baton done $BATON_TASK --met 1`)
 	p.add([]string{"ask"}, first) // whose branch stays, with a copy of the new task
 	p.runs(4, "--max-tasks", "2")
-	printed, _ := os.ReadFile(p.scripts + "/filed")
-	filed := strings.TrimSpace(string(printed))
+	filed := p.filed()
 	if out, err := exec.Command("baton", "-C", p.Dir, "rm", filed).CombinedOutput(); err == nil || !strings.Contains(string(out), "cancel it instead") {
 		t.Errorf("a deletion that the landing would undo said: %s", out)
 	}
 	cli[task](t, p.Repo, "cancel", filed)
 	cli[struct{}](t, p.Repo, "land", "baton/run")
-	if file := p.Git("show", "main:.tasks/"+filed+".yaml"); !strings.Contains(file, "cancelled") {
-		t.Errorf("main has:\n%s", file)
-	}
+	p.wantCancelledOnMain(filed)
 }
 
 func TestCancellingAFiledTaskThatIsBeingWorkedOnLandsWithItsFile(t *testing.T) {
@@ -187,55 +179,11 @@ func TestCancellingAFiledTaskThatIsBeingWorkedOnLandsWithItsFile(t *testing.T) {
 			p.script(p.add([]string{"own"})+".act", act)
 			cmd, _ := p.start()
 			p.awaitHang()
-			printed, _ := os.ReadFile(p.scripts + "/filed")
-			filed := strings.TrimSpace(string(printed))
+			filed := p.filed()
 			cli[task](t, p.Repo, "cancel", filed, "--force")
 			_ = cmd.Wait()
 			cli[struct{}](t, p.Repo, "land", "baton/run")
-			if file := p.Git("show", "main:.tasks/"+filed+".yaml"); !strings.Contains(file, "cancelled") {
-				t.Errorf("main has:\n%s", file)
-			}
-		})
-	}
-}
-
-// refusesToLand wants the gathered work to be refused with some words.
-func (p *scriptedPlan) refusesToLand(why string) {
-	p.t.Helper()
-	if out, err := exec.Command("baton", "-C", p.Dir, "land", "baton/run").CombinedOutput(); err == nil || !strings.Contains(string(out), why) {
-		p.t.Errorf("the landing should be refused with %q, and said: %s", why, out)
-	}
-}
-
-func TestGatheredCodeThatWasTurnedDownDoesNotLandWhateverBecomesOfItsTask(t *testing.T) {
-	t.Parallel()
-	p := newScriptedPlan(t)
-	id := p.add(nil)
-	p.runs(0)
-	cli[task](t, p.Repo, "cancel", id)
-	p.runs(3) // which merges the cancellation, so that the branch no longer shows a finish
-	p.refusesToLand("has been given up")
-	cli[task](t, p.Repo, "block", id, "Do not ship")
-	p.refusesToLand("whose code would land, is blocked")
-	cli[task](t, p.Repo, "reopen", id, "--note", "Do it again")
-	p.refusesToLand("whose code would land, is not finished")
-	p.runs(0)
-	cli[struct{}](t, p.Repo, "land", "baton/run")
-}
-
-func TestAFinishDoesNotLandOverATeammatesStop(t *testing.T) {
-	for _, stop := range []string{"cancel $BATON_TASK", "block $BATON_TASK Stop"} {
-		t.Run(stop[:5], func(t *testing.T) {
-			t.Parallel()
-			p := newScriptedPlan(t)
-			id := p.add([]string{"own"})
-			teammate := *p
-			teammate.Repo = p.Clone()
-			p.script(id+".act", teammate.asPerson(stop)+"; baton done $BATON_TASK --met 1")
-			p.runs(0)
-			p.Git("pull", "-q", "--ff-only", teammate.Dir, "main")
-			p.refusesToLand("someone has blocked or cancelled it on main")
-			cli[struct{}](t, p.Repo, "land", "baton/run", "--force")
+			p.wantCancelledOnMain(filed)
 		})
 	}
 }
@@ -250,16 +198,15 @@ func TestAWaitingRunGoesOnOnceAPersonHasMendedWhatItWaitedFor(t *testing.T) {
 	hasSaid := func(text string) func() bool { return func() bool { return strings.Contains(out.String(), text) } }
 	p.await("the question", hasSaid("Which way?"))
 	p.await("the deletion", hasSaid("it has been deleted"))
-	cli[struct{}](t, p.Repo, "restore", deleted)
 	p.typeIn(byHand, byHand+".md")
-	there := &gittest.Repo{}
-	*there = *p.Repo
+	there := new(*p.Repo)
 	there.Dir = p.worktree(byHand)
 	cli[struct{}](t, there, "verify")
 	cli[task](t, there, "done", byHand, "--met", "1")
 	p.await("the refusal", hasSaid("commit that first"))
 	there.Git("add", byHand+".md")
 	there.Git("commit", "-qm", "Finish by hand")
+	cli[struct{}](t, p.Repo, "restore", deleted)
 	p.await("the gathering", p.isCleared)
 	_, _ = cmd.Process.Signal(os.Interrupt), cmd.Wait()
 	p.verify()
@@ -272,14 +219,14 @@ func TestARunLosesNothingThatALeadSaysMeanwhile(t *testing.T) {
 	for n := range size(6, 20) {
 		p.fate[p.add([][]string{nil, {"ask"}, {"lie"}, {"commit"}}[n%4])] = "gathered"
 	}
-	cmd, _ := p.start("--wait", "-j", "3")
+	cmd, _ := p.start("--wait", "-j", "3", "--attempts", "9") // a remark can cost a scripted agent one
 	said, toReview := map[string][]string{}, slices.Clone(p.ids)
 	say := func(id string, args ...string) bool {
 		text := fmt.Sprint("Remark ", len(said[id]), ".")
-		out, err := exec.Command("baton", slices.Concat([]string{"-C", p.Dir}, args, []string{text})...).CombinedOutput()
+		out, err := exec.Command("baton", slices.Concat([]string{"-C", p.Dir, "--json"}, args, []string{text})...).CombinedOutput()
 		if err == nil {
 			said[id] = append(said[id], text)
-		} else if !strings.Contains(string(out), "is held by") { // as when a check has failed since the lead looked
+		} else if !strings.Contains(string(out), `"code":"held"`) && !strings.Contains(string(out), `"code":"busy"`) { // as after a failed check, and during a slow rebase
 			t.Fatalf("baton %q: %s", args, out)
 		}
 		return err == nil

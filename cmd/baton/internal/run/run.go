@@ -245,7 +245,7 @@ func (r *run) mayBegin(t board.Item) bool {
 	_, isActive := r.active[t.ID]
 	last, known := r.last[t.ID]
 	// A state that the job has set may have gone with its branch, so the one that it got counts too.
-	isUnchanged := known && last.kind != Idle && last.kind != Returned && (standsAlike(t, last.task) || standsAlike(t, last.offered))
+	isUnchanged := known && last.kind != Idle && last.kind != Returned && (last.task.stillFits(t) || last.offered.stillFits(t))
 	return !isActive && !isUnchanged && (!r.isFull() || slices.Contains(r.begun, t.ID))
 }
 

@@ -178,7 +178,11 @@ func (l *landing) update(ctx context.Context) error {
 	if oldest := strings.Fields(line[len(line)-1]); len(oldest) > 1 && oldest[1] == l.base.Commit || l.Remote && l.Fork == l.base.Commit {
 		return nil
 	}
-	tree, conflicts, err := l.clone.mergeOnto(l.base.Commit, l.Landing)
+	onto, err := l.baseToMerge(ctx)
+	if err != nil {
+		return err
+	}
+	tree, conflicts, err := l.clone.mergeOnto(onto, l.Landing)
 	if err != nil || conflicts != nil {
 		return cmp.Or[error](err, &Failure{Reason: "it conflicts with " + l.base.Name + " in " + phrase.Some(conflicts)})
 	}
@@ -186,12 +190,12 @@ func (l *landing) update(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if tidied.Before != len(line) || !l.rebase() {
+	if tidied.Before != len(line) || onto != l.base.Commit || l.Overrules || !l.rebase() {
 		if err := l.merge(tree); err != nil {
 			return err
 		}
 	}
-	return l.review(context.WithoutCancel(ctx))
+	return cmp.Or(l.inherit(), l.review(context.WithoutCancel(ctx)))
 }
 
 // tidy leaves a branch that cannot be tidied as it is. Its result then counts no commit as the branch's own.

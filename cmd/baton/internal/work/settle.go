@@ -147,11 +147,18 @@ func (p *Place) CatchUp(ctx context.Context, base Base) (warnings []string, err 
 	if warnings = l.warnings; l.Fork != l.Tip && l.update(ctx) == nil {
 		return warnings, nil
 	}
-	_, err = p.git.run("merge", "--quiet", "--no-squash", "--no-autostash", "--no-verify", "--ff", "--commit", "-m", mergeMessage(base.Name, p.Branch), base.Commit)
+	onto, err := l.baseToMerge(ctx)
+	if err != nil {
+		return warnings, err
+	}
+	_, err = p.git.run("merge", "--quiet", "--no-squash", "--no-autostash", "--no-verify", "--ff", "--commit", "-m", mergeMessage(base.Name, p.Branch), onto)
 	if err != nil && p.isMerging() {
 		err = p.commitOpenMerge()
 	}
-	return warnings, err
+	if err != nil {
+		return warnings, err
+	}
+	return warnings, l.inherit()
 }
 
 func mergeMessage(from, into string) string {

@@ -1,6 +1,7 @@
 package work
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -48,9 +49,37 @@ func (c *Clone) mergeOnto(base string, branch board.Landing) (tree string, confl
 	if i < 0 {
 		return "", conflicts, err
 	}
-	standIn, err := c.git.run("commit-tree", "-p", base, "-p", ends[i], "-m", "What has been squashed", base+"^{tree}")
+	standIn, err := c.git.standIn(base, ends[i])
 	if err != nil {
 		return "", nil, err
 	}
 	return c.git.mergedTree(standIn, branch.Tip)
+}
+
+// standIn returns a commit with the files of base, which also has a squashed commit as its parent. In a merge with
+// it, all up to that commit counts as merged.
+func (g git) standIn(base, squashed string) (string, error) {
+	return g.run("commit-tree", "-p", base, "-p", squashed, "-m", "What has been squashed", base+"^{tree}")
+}
+
+// baseToMerge is the base's commit, or a stand-in if what the branch has inherited from a run has been squashed.
+// That work may have been mended or taken out since, and must not come back as it was.
+func (l *landing) baseToMerge(ctx context.Context) (string, error) {
+	if l.Inherited == "" || len(landedOf(l.Tasks)) == 0 || l.git.contains(l.base.Commit, l.Inherited) || !l.git.contains(l.Tip, l.Inherited) {
+		return l.base.Commit, nil
+	}
+	inherited, err := l.Board.Landing(ctx, l.Call, l.Inherited, l.base.Commit)
+	if err != nil || len(inherited.Tasks) == 0 || len(landedOf(inherited.Tasks)) < len(inherited.Tasks) {
+		return l.base.Commit, err
+	}
+	return l.git.standIn(l.base.Commit, l.Inherited)
+}
+
+// inherit records that the branch has got all of the base, if that is its run's branch.
+func (l *landing) inherit() error {
+	if l.base.Name != l.Run || l.Inherited == l.base.Commit {
+		return nil
+	}
+	l.Inherited = l.base.Commit
+	return l.Save()
 }

@@ -140,6 +140,9 @@ func (p *Place) take(ctx context.Context, plan Plan, agent, run string) (board.R
 	}
 	before := p.Workplace
 	p.Task, p.From, p.Agent, p.Run, p.Call.Agent = plan.Offer.ID, cmp.Or(p.From, plan.From), agent, run, agent
+	if run != "" && plan.From == run {
+		p.Inherited = plan.Start
+	}
 	if err := p.Save(); err != nil {
 		return board.Result{}, err
 	}

@@ -24,12 +24,16 @@ func (rs *Resolver) workOn(head, id string) (work overlay.Work) {
 	}
 	moves := rs.Snap.MovesOf(head)
 	for _, m := range moves {
-		if !strings.HasPrefix(m.Message, "commit") && !strings.HasPrefix(m.Message, LandAction) {
-			continue
-		} else if strings.Contains(m.Message, " "+id) {
+		isLanding, namesIt := strings.HasPrefix(m.Message, LandAction), strings.Contains(m.Message, " "+id)
+		switch {
+		case isLanding && namesIt:
+			return overlay.Gathered
+		case !isLanding && !strings.HasPrefix(m.Message, "commit"):
+		case namesIt:
 			return overlay.WorkOnTask
+		default:
+			work = overlay.OtherWork
 		}
-		work = overlay.OtherWork
 	}
 	if work != overlay.NoWork && moves[0].Old != "" {
 		return overlay.OlderWork
