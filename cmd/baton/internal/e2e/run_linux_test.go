@@ -172,6 +172,18 @@ func (p *scriptedPlan) worktree(id string) string {
 	return p.Git("branch", "--list", "--format=%(worktreepath)", "task/"+id+"*")
 }
 
+// wantAllWrittenIn wants a text to have each line that an agent has recorded as written.
+func (p *scriptedPlan) wantAllWrittenIn(kept string) {
+	p.t.Helper()
+	written, _ := os.ReadFile(filepath.Join(p.scripts, "written"))
+	lines := strings.Fields(kept)
+	for _, line := range strings.Fields(string(written)) {
+		if !slices.Contains(lines, line) {
+			p.t.Errorf("the line %s is lost", line)
+		}
+	}
+}
+
 // verify checks all that a run promises.
 func (p *scriptedPlan) verify() {
 	t := p.t
@@ -204,12 +216,7 @@ func (p *scriptedPlan) verify() {
 			kept += "\n" + p.Git("show", p.Git("branch", "--list", "--format=%(refname)", "task/"+id+"*")+":"+id+".txt")
 		}
 	}
-	written, _ := os.ReadFile(filepath.Join(p.scripts, "written"))
-	for _, line := range strings.Fields(string(written)) {
-		if !slices.Contains(strings.Fields(kept), line) {
-			t.Errorf("the line %s is lost", line)
-		}
-	}
+	p.wantAllWrittenIn(kept)
 	for line := range strings.Lines(landings) {
 		check := exec.Command("bash", "-c", `ls() { git ls-tree --name-only `+strings.Fields(line)[0]+`; }; `+runCheck)
 		if check.Dir = p.Dir; check.Run() != nil {

@@ -9,12 +9,17 @@ import (
 
 // These tests turn down some of what a run has gathered, and then try to land the rest.
 
-// refusesToLand wants the gathered work to be refused with some words.
+// refuses wants a command to be refused with some words.
+func (p *scriptedPlan) refuses(why string, args ...string) {
+	p.t.Helper()
+	if out, err := exec.Command("baton", append([]string{"-C", p.Dir}, args...)...).CombinedOutput(); err == nil || !strings.Contains(string(out), why) {
+		p.t.Errorf("baton %q should be refused with %q, and said: %s", args, why, out)
+	}
+}
+
 func (p *scriptedPlan) refusesToLand(why string) {
 	p.t.Helper()
-	if out, err := exec.Command("baton", "-C", p.Dir, "land", "baton/run").CombinedOutput(); err == nil || !strings.Contains(string(out), why) {
-		p.t.Errorf("the landing should be refused with %q, and said: %s", why, out)
-	}
+	p.refuses(why, "land", "baton/run")
 }
 
 func TestGatheredCodeThatWasTurnedDownDoesNotLandWhateverBecomesOfItsTask(t *testing.T) {

@@ -159,9 +159,7 @@ func TestWhatAPersonSaysOfATaskThatAnAgentHasFiledGoesWithTheGatheredWork(t *tes
 	p.add([]string{"ask"}, first) // whose branch stays, with a copy of the new task
 	p.runs(4, "--max-tasks", "2")
 	filed := p.filed()
-	if out, err := exec.Command("baton", "-C", p.Dir, "rm", filed).CombinedOutput(); err == nil || !strings.Contains(string(out), "cancel it instead") {
-		t.Errorf("a deletion that the landing would undo said: %s", out)
-	}
+	p.refuses("cancel it instead", "rm", filed)
 	cli[task](t, p.Repo, "cancel", filed)
 	cli[struct{}](t, p.Repo, "land", "baton/run")
 	p.wantCancelledOnMain(filed)
@@ -217,7 +215,7 @@ func TestARunLosesNothingThatALeadSaysMeanwhile(t *testing.T) {
 	t.Parallel()
 	rng, p := rand.New(rand.NewPCG(*runSeed, 0)), newScriptedPlan(t)
 	for n := range size(6, 20) {
-		p.fate[p.add([][]string{nil, {"ask"}, {"lie"}, {"commit"}}[n%4])] = "gathered"
+		p.add([][]string{nil, {"ask"}, {"lie"}, {"commit"}}[n%4])
 	}
 	cmd, _ := p.start("--wait", "-j", "3", "--attempts", "9") // a remark can cost a scripted agent one
 	said, toReview := map[string][]string{}, slices.Clone(p.ids)
@@ -262,11 +260,5 @@ func TestARunLosesNothingThatALeadSaysMeanwhile(t *testing.T) {
 			t.Errorf("%s lacks %q:\n%s", id, lost, file)
 		}
 	}
-	written, _ := os.ReadFile(p.scripts + "/written")
-	kept := strings.Fields(p.Git("grep", "-h", "", "main", "--", "*.txt"))
-	for _, line := range strings.Fields(string(written)) {
-		if !slices.Contains(kept, line) {
-			t.Errorf("the line %s is lost", line)
-		}
-	}
+	p.wantAllWrittenIn(p.Git("grep", "-h", "", "main", "--", "*.txt"))
 }

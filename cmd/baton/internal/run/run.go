@@ -255,7 +255,8 @@ func (r *run) begin(ctx context.Context, j *job) {
 	if !r.mayBegin(task) {
 		return
 	}
-	j.Options, j.clone, j.gathering, j.turns, j.worker = r.Options, r.clone, r.gathering, r.last[task.ID].turns, 1
+	j.Options, j.clone, j.gathering, j.worker = r.Options, r.clone, r.gathering, 1
+	j.idles, j.turns = r.last[task.ID].idles, r.last[task.ID].turns
 	for slices.Contains(slices.Collect(maps.Values(r.active)), j.worker) {
 		j.worker++
 	}
@@ -269,7 +270,7 @@ func (r *run) begin(ctx context.Context, j *job) {
 func (r *run) take(rep report) {
 	id := rep.task.ID
 	delete(r.active, id)
-	rep.idles, rep.attempted = rep.idles+r.last[id].idles, rep.attempted || r.last[id].attempted
+	rep.attempted = rep.attempted || r.last[id].attempted
 	r.last[id] = rep
 	r.summary.Add(rep.spent)
 	if rep.worked {
